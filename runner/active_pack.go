@@ -30,35 +30,37 @@ func (w *worker) compute(ctx context.Context, g *group, c *cohort) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	f := &activePack{worker: w, group: g, saved: time.Now()}
+	a := &activePack{worker: w, group: g, saved: time.Now()}
 	var settings []engine.Lane
 	var seeds []int64
 	logged, _ := g.schedule.counts()
 	for lane, r := range c.runs {
-		settings, seeds = append(settings, g.lane(g.spec, r)), append(seeds, r.seed)
-		f.live = append(f.live, newLiveRun(r.key, g.goal(r.seed), lane, logged))
+		settings = append(settings, g.lane(g.spec, r))
+		seeds = append(seeds, r.seed)
+		a.live = append(a.live, newLiveRun(r.key, g.goal(r.seed), lane, logged))
 	}
-	f.pack = cmp.Or(w.memory, new(engine.Memory)).NewSeededPack(g.problem, g.spec, settings, seeds)
-	w.memory = f.pack.Memory
-	f.pack.UseIdleThreads(w.idleThreads)
-	f.log = engine.Logging{
+	a.pack = cmp.Or(w.memory, new(engine.Memory)).NewSeededPack(g.problem, g.spec, settings, seeds)
+	w.memory = a.pack.Memory
+	a.pack.UseIdleThreads(w.idleThreads)
+	a.log = engine.Logging{
 		Every: min(g.schedule.logEvery, g.schedule.steps), Distances: g.schedule.distanceAlways,
 		DivergenceLimit: g.problem.DivergenceLimit(),
 	}
 	w.buffer.open(g.metrics(), len(c.runs), g.schedule.steps+1)
-	w.buffer.series[distanceAt].absent = !f.hasOptimum()
+	w.buffer.series[distanceAt].absent = !a.hasOptimum()
 
-	start := f.measure
+	start := a.measure
 	if c.iteration >= 0 {
-		start = func([]float64) error { return f.resume(c.checkpoints) }
+		start = func([]float64) error { return a.resume(c.checkpoints) }
 	}
 	err := start(nil)
-	between := int64(max(1, pauseCost/(f.packCost()/float64(g.schedule.steps+1))))
-	for pause := f.pack.Iteration + between; len(f.live) > 0 && err == nil; {
-		if f.pack.Iteration < pause {
-			err = f.advance(ctx, pause)
+	between := int64(max(1, pauseCost/(a.packCost()/float64(g.schedule.steps+1))))
+	for pause := a.pack.Iteration + between; len(a.live) > 0 && err == nil; {
+		if a.pack.Iteration < pause {
+			err = a.advance(ctx, pause)
 		} else {
-			err, pause = f.pause(ctx), pause+between
+			err = a.pause(ctx)
+			pause = pause + between
 		}
 	}
 	return err
@@ -77,61 +79,64 @@ func (g *group) goal(seed int64) record.Goal {
 }
 
 // advance goes as far as the next iterate that measure must see, if there is room and that is not beyond limit.
-func (f *activePack) advance(ctx context.Context, limit int64) error {
-	now, capacity := f.pack.Iteration, min(f.buffer.capacityLeft(), engine.TraceLength)
-	f.log.Before, f.log.Hold = f.schedule.nextEvaluated(f.pack), f.holdsAll()
-	if f.log.Hold {
-		f.log.Before, capacity = f.schedule.steps, min(capacity, f.holdCapacity())
+func (a *activePack) advance(ctx context.Context, limit int64) error {
+	now := a.pack.Iteration
+	capacity := min(a.buffer.capacityLeft(), engine.TraceLength)
+	a.log.Before = a.schedule.nextEvaluated(a.pack)
+	a.log.Hold = a.holdsAll()
+	if a.log.Hold {
+		a.log.Before = a.schedule.steps
+		capacity = min(capacity, a.holdCapacity())
 	}
-	until := min(limit, f.log.Before, (now/f.log.Every+int64(capacity))*f.log.Every)
-	trace, err := f.pack.Advance(ctx, until, f.log)
+	until := min(limit, a.log.Before, (now/a.log.Every+int64(capacity))*a.log.Every)
+	trace, err := a.pack.Advance(ctx, until, a.log)
 	if err == nil && len(trace.Failures) > 0 {
-		f.abandon(trace.Failures)
+		a.abandon(trace.Failures)
 	}
-	if err == nil && len(trace.Ticks) > 0 && len(f.live) > 0 {
-		err = f.logTrace(trace)
+	if err == nil && len(trace.Ticks) > 0 && len(a.live) > 0 {
+		err = a.logTrace(trace)
 	}
-	if err == nil && f.pack.Iteration == f.log.Before && len(f.live) > 0 {
-		err = f.measure(trace.LastLosses())
+	if err == nil && a.pack.Iteration == a.log.Before && len(a.live) > 0 {
+		err = a.measure(trace.LastLosses())
 	}
-	if err != nil || f.buffer.capacityLeft() > 0 || len(f.live) == 0 {
+	if err != nil || a.buffer.capacityLeft() > 0 || len(a.live) == 0 {
 		return err
 	}
-	return f.store.Write(f.take(record.ChunkLength))
+	return a.store.Write(a.take(record.ChunkLength))
 }
 
-// take is logbook.take for the live runs.
-func (f *activePack) take(least int) []record.Update {
-	updates := f.buffer.take(f.live, least)
-	for i, run := range f.live {
+// take is seriesBuffer.take for the live runs.
+func (a *activePack) take(least int) []record.Update {
+	updates := a.buffer.take(a.live, least)
+	for i, run := range a.live {
 		run.follow(updates[i].Chunks)
 	}
 	return updates
 }
 
 // pause does the chores that need not be done at any fixed iteration.
-func (f *activePack) pause(ctx context.Context) error {
-	f.progress(float64(len(f.live)) * f.costBetween(f.reported, f.pack.Iteration))
-	f.reported = f.pack.Iteration
-	if ctx.Err() != nil || time.Since(f.saved) >= f.SaveEvery {
-		f.logHeld()
-		if err := f.save(); err != nil {
+func (a *activePack) pause(ctx context.Context) error {
+	a.progress(float64(len(a.live)) * a.costBetween(a.reported, a.pack.Iteration))
+	a.reported = a.pack.Iteration
+	if ctx.Err() != nil || time.Since(a.saved) >= a.SaveEvery {
+		a.logHeld()
+		if err := a.save(); err != nil {
 			return err
 		}
-		f.saved = time.Now()
+		a.saved = time.Now()
 	}
-	if ctx.Err() == nil && f.plan.kernels.Width(len(f.live)) <= f.pack.Width()*3/4 {
-		f.logHeld()
-		keep := make([]int, len(f.live))
-		for i, run := range f.live {
+	if ctx.Err() == nil && a.plan.kernels.Width(len(a.live)) <= a.pack.Width()*3/4 {
+		a.logHeld()
+		keep := make([]int, len(a.live))
+		for i, run := range a.live {
 			keep[i], run.lane = run.lane, i
 		}
-		f.pack = f.pack.Narrowed(keep)
-		f.memory = f.pack.Memory
+		a.pack = a.pack.Narrowed(keep)
+		a.memory = a.pack.Memory
 	}
 	return ctx.Err()
 }
 
-func (f *activePack) costBetween(from, to int64) float64 {
-	return f.cost() * float64(to-from) / float64(f.schedule.steps+1)
+func (a *activePack) costBetween(from, to int64) float64 {
+	return a.cost() * float64(to-from) / float64(a.schedule.steps+1)
 }

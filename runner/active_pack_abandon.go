@@ -12,18 +12,18 @@ import (
 )
 
 // abandon drops the runs whose step could not be taken. They stay pending, and so are in no result.
-func (f *activePack) abandon(failures []engine.Failure) {
-	f.logHeld()
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
+func (a *activePack) abandon(failures []engine.Failure) {
+	a.logHeld()
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
 	for _, failure := range failures {
-		at := slices.IndexFunc(f.live, func(run *liveRun) bool { return run.lane == failure.Lane })
+		at := slices.IndexFunc(a.live, func(run *liveRun) bool { return run.lane == failure.Lane })
 		if at < 0 {
 			continue
 		}
-		f.abandoned = append(f.abandoned, fmt.Sprintf("%s on %s at η = %g (run %.8s): %v",
-			f.Method.Name, f.problem.Record.Name, failure.Eta, f.live[at].key, failure.Cause))
-		f.live = slices.Delete(f.live, at, at+1)
+		a.abandoned = append(a.abandoned, fmt.Sprintf("%s on %s at η = %g (run %.8s): %v",
+			a.Method.Name, a.problem.Record.Name, failure.Eta, a.live[at].key, failure.Cause))
+		a.live = slices.Delete(a.live, at, at+1)
 	}
 }
 

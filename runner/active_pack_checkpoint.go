@@ -17,27 +17,28 @@ type savedRun struct {
 }
 
 // save hands over all that is logged, with each live run's state.
-func (f *activePack) save() error {
-	updates := f.take(1)
-	for i, run := range f.live {
+func (a *activePack) save() error {
+	updates := a.take(1)
+	for i, run := range a.live {
 		var state bytes.Buffer
-		if err := gob.NewEncoder(&state).Encode(savedRun{f.pack.Save(run.lane), run.history}); err != nil {
+		if err := gob.NewEncoder(&state).Encode(savedRun{a.pack.Save(run.lane), run.history}); err != nil {
 			return err
 		}
-		updates[i].Checkpoint = &record.Checkpoint{Iteration: f.pack.Iteration, State: state.Bytes()}
+		updates[i].Checkpoint = &record.Checkpoint{Iteration: a.pack.Iteration, State: state.Bytes()}
 	}
-	return f.store.Write(updates)
+	return a.store.Write(updates)
 }
 
-func (f *activePack) resume(checkpoints []*record.Checkpoint) (err error) {
+func (a *activePack) resume(checkpoints []*record.Checkpoint) (err error) {
 	saved := make([]savedRun, len(checkpoints))
 	for lane, checkpoint := range checkpoints {
 		err = cmp.Or(err, gob.NewDecoder(bytes.NewReader(checkpoint.State)).Decode(&saved[lane]))
-		f.live[lane].history, checkpoint.State = saved[lane].Seen, nil
+		a.live[lane].history = saved[lane].Seen
+		checkpoint.State = nil
 	}
 	if err != nil {
-		return fmt.Errorf("reading the saved state of run %s: %w", f.live[0].key, err)
+		return fmt.Errorf("reading the saved state of run %s: %w", a.live[0].key, err)
 	}
-	f.pack.Restore(len(saved), func(lane int) engine.Saved { return saved[lane].Engine })
+	a.pack.Restore(len(saved), func(lane int) engine.Saved { return saved[lane].Engine })
 	return nil
 }

@@ -27,7 +27,8 @@ func (p *Plan) Confirmation(trials []record.Trial) *Plan {
 	p.findFamilies(trials)
 	var fresh freshGrid
 	for _, key := range order {
-		if f := p.found[key.familyKey]; f != nil {
+		f := p.found[key.familyKey]
+		if f != nil {
 			fresh.add(*f, alike[key])
 		}
 	}
@@ -72,20 +73,23 @@ func (p *Plan) findFamilies(trials []record.Trial) {
 	}
 }
 
-// freshGrid crosses the η and β of trials, and marks the places of those that were asked for.
+// freshGrid crosses the η and β of trials, and lists those that were asked for.
 type freshGrid struct {
 	families []grid.Family
 	runs     int
 	wanted   []int
-	stages   map[int]record.Stage // by place
+	stages   map[int]record.Stage // by index
 }
 
 func (g *freshGrid) add(f grid.Family, trials []record.Trial) {
-	f.Etas, f.Betas, f.Seeds = nil, nil, grid.SeedList(trials[0].Seeds)
+	f.Etas = nil
+	f.Betas = nil
+	f.Seeds = grid.SeedList(trials[0].Seeds)
 	indexOf := func(values *[]float64, x float64) int {
 		at := slices.IndexFunc(*values, func(y float64) bool { return cmp.Compare(x, y) == 0 })
 		if at < 0 {
-			at, *values = len(*values), append(*values, x)
+			at = len(*values)
+			*values = append(*values, x)
 		}
 		return at
 	}
@@ -99,7 +103,8 @@ func (g *freshGrid) add(f grid.Family, trials []record.Trial) {
 	for range f.Seeds.Count() {
 		for _, t := range trials {
 			index := g.runs + indexOf(&f.Etas, t.Setting.TypedEta)*len(f.Betas) + indexOf(&f.Betas, t.Setting.TypedBeta)
-			g.wanted, g.stages[index] = append(g.wanted, index), t.Stage
+			g.wanted = append(g.wanted, index)
+			g.stages[index] = t.Stage
 		}
 		g.runs += len(f.Etas) * len(f.Betas)
 	}

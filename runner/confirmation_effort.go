@@ -18,7 +18,10 @@ const (
 // settings costs little more than one does, so it is the seeds that are cut.
 func (p *Plan) efforts() (all []record.Effort) {
 	for i, seeds := range []int{60, 60, 50, 40, 30, 24, 20, 16, 12, 9, 6, 4, 3} {
-		e := record.Effort{Settings: 8, Choosing: seeds / 3, Scoring: seeds, Trailing: max(3, seeds/5), FirstSeed: p.grid.FreshSeed}
+		e := record.Effort{
+			Settings: 8, Choosing: seeds / 3, Scoring: seeds, Trailing: max(3, seeds/5),
+			FirstSeed: p.grid.FreshSeed,
+		}
 		if i == 0 {
 			e.Settings = 16
 		}
@@ -28,9 +31,9 @@ func (p *Plan) efforts() (all []record.Effort) {
 }
 
 // Effort returns how much confirmation a grid that has ended gets. By default that is the most that fits the time and
-// the room allowed, which may be none. It goes by estimates and not by a clock, so every process comes to the same.
-// foresee gives the trials that an effort takes if no choice fails, and shareOfSpace how much of the room a size takes.
-func (p *Plan) Effort(foresee func(record.Effort) []record.Trial, shareOfSpace func(Size) float64) (chosen record.Effort) {
+// the disk space allowed, which may be none. It goes by estimates and not by a clock, so every process comes to the
+// same. foresee gives the trials that an effort takes if no choice fails, and shareOfSpace a size's share of the space.
+func (p *Plan) Effort(foresee func(record.Effort) []record.Trial, shareOfSpace func(Size) float64) record.Effort {
 	if p.grid.Confirm == 0 {
 		return record.Effort{}
 	}
@@ -43,9 +46,11 @@ func (p *Plan) Effort(foresee func(record.Effort) []record.Trial, shareOfSpace f
 		size, _ := fresh.Sizes()
 		return max(fresh.seconds()/allowed, shareOfSpace(size), size.Runs/mostConfirmationRuns)
 	}
+	var chosen record.Effort
 	efforts := p.efforts()
 	for _, effort := range efforts {
-		if effort.Spare = 1 - share(foresee(effort)...); effort.Spare >= 0 {
+		effort.Spare = 1 - share(foresee(effort)...)
+		if effort.Spare >= 0 {
 			chosen = effort
 			break
 		}
@@ -54,7 +59,9 @@ func (p *Plan) Effort(foresee func(record.Effort) []record.Trial, shareOfSpace f
 		if chosen.Scoring == 0 {
 			chosen = efforts[len(efforts)-1]
 		}
-		chosen.Scoring, chosen.Trailing, chosen.Spare = p.grid.Confirm, p.grid.Confirm, math.Inf(1)
+		chosen.Scoring = p.grid.Confirm
+		chosen.Trailing = p.grid.Confirm
+		chosen.Spare = math.Inf(1)
 	}
 	chosen.Share = share
 	return chosen
@@ -74,7 +81,8 @@ func (p *Plan) Confirms() (confirms bool, asked Size) {
 	}
 	seen := map[methodOnProblem]bool{}
 	for g := range p.groupsAcrossSeeds(p.all) {
-		if e := (methodOnProblem{g.Problem, g.Method.Name}); g.spec.Seed != record.NoSeed && !seen[e] {
+		e := (methodOnProblem{g.Problem, g.Method.Name})
+		if g.spec.Seed != record.NoSeed && !seen[e] {
 			seen[e] = true
 			asked.add(max(p.grid.Confirm, 0), len(g.metrics()), g.schedule)
 		}
@@ -112,7 +120,8 @@ func (g *group) seconds(runs float64) float64 {
 		perUnit *= 1.5 // a product with one row uses each weight only once
 	}
 	logged, evaluated := g.schedule.counts()
-	steps, lanes := float64(g.schedule.steps), register*math.Ceil(runs/register)
+	steps := float64(g.schedule.steps)
+	lanes := register * math.Ceil(runs/register)
 	perIteration := perStep + float64(perRow*float64(g.spec.Shared.Batch))
 	perIteration += float64(perUnit * g.costs.Step * (float64(lanes) + register/2))
 	perEvaluation := float64(perUnit*g.costs.Evaluation) + float64(perValue*float64(len(g.metrics())))
@@ -123,7 +132,8 @@ func (g *group) seconds(runs float64) float64 {
 // cacheSlowdown is how much slower sparse rows get as a pack's weights, which they read at random, outgrow the caches.
 func (g *group) cacheSlowdown(runs float64) float64 {
 	const cachedWeights, slowest = 200_000, 10
-	if data := g.problem.Data; data == nil || !data.Train.Sparse() {
+	data := g.problem.Data
+	if data == nil || !data.Train.Sparse() {
 		return 1
 	}
 	return min(max(math.Sqrt(runs*float64(g.problem.Dimension())/cachedWeights), 1), slowest)

@@ -55,7 +55,8 @@ func (p *Plan) Execute(ctx context.Context, store Store, options Options) (grant
 		if err := e.round(ctx, p.jobs(e.Jobs, cost)); err != nil {
 			return e.granted, err
 		}
-		if p.missing = e.busy; p.missing.count(0, p.grid.Runs) == 0 {
+		p.missing = e.busy
+		if p.missing.count(0, p.grid.Runs) == 0 {
 			return e.granted, e.reportAbandoned()
 		}
 		select {
@@ -82,7 +83,8 @@ func (e *execution) round(ctx context.Context, jobs iter.Seq[[]*group]) error {
 	var stopped error
 	started := 0
 	for job := range jobs {
-		if started++; started <= e.Jobs {
+		started++
+		if started <= e.Jobs {
 			workers.Go(work)
 		}
 		select {
@@ -105,7 +107,8 @@ func (e *execution) idleThreads() int {
 func (e *execution) progress(cost float64) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
-	if e.done += cost; e.Progress != nil {
+	e.done += cost
+	if e.Progress != nil {
 		e.Progress(min(1, e.done/e.total))
 	}
 }
@@ -159,16 +162,19 @@ func (w *worker) cohorts(g *group, claims []record.Claim) (cohorts []*cohort) {
 		case record.Finished:
 			w.progress(g.cost())
 		case record.Granted:
-			form, iteration := g.spec.Form(g.lane(g.spec, r)), int64(-1)
+			form := g.spec.Form(g.lane(g.spec, r))
+			iteration := int64(-1)
 			if claim.Checkpoint != nil {
 				iteration = claim.Checkpoint.Iteration
 			}
 			at := slices.IndexFunc(cohorts, func(c *cohort) bool { return c.iteration == iteration && c.form == form })
 			if at < 0 {
-				at, cohorts = len(cohorts), append(cohorts, &cohort{form: form, iteration: iteration})
+				at = len(cohorts)
+				cohorts = append(cohorts, &cohort{form: form, iteration: iteration})
 			}
 			c := cohorts[at]
-			c.runs, c.checkpoints = append(c.runs, r), append(c.checkpoints, claim.Checkpoint)
+			c.runs = append(c.runs, r)
+			c.checkpoints = append(c.checkpoints, claim.Checkpoint)
 		}
 	}
 	w.mutex.Lock()

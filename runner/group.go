@@ -28,7 +28,7 @@ type group struct {
 	*family
 	spec     *engine.Spec
 	schedule schedule
-	first    int   // the place of its first η and β
+	first    int   // the index of its first η and β
 	runs     []run // nil until it is cut into packs
 }
 
@@ -40,14 +40,18 @@ type run struct {
 }
 
 func (p *Plan) newFamily(from grid.Family) *family {
-	f, s := &family{Family: &from, problem: p.prepared[from.Problem]}, from.Settings
+	f := &family{Family: &from, problem: p.prepared[from.Problem]}
+	s := from.Settings
 	f.unseeded = engine.NewSpec(f.problem.Problem, f.Method, engine.Options{
 		Batch: s.Batch, Parameters: s.Parameters, Schedule: s.Schedule, Joint: s.Implicit == "joint", Sampling: s.Sampling,
 		OwnBasis: slices.Contains(s.Metrics, record.Nonzeros),
 	})
 	// What is logged must not depend on the runs' own η and β.
-	spec, typical := f.unseeded, f.unseeded.Form(engine.Lane{Eta: 1e-9 / (1 + f.problem.L2), Beta: 0.5})
-	f.costs, f.laneBytes, f.packWidth = spec.Costs(typical), spec.LaneBytes(typical, p.kernels), spec.PackWidth(typical, p.kernels)
+	spec := f.unseeded
+	typical := f.unseeded.Form(engine.Lane{Eta: 1e-9 / (1 + f.problem.L2), Beta: 0.5})
+	f.costs = spec.Costs(typical)
+	f.laneBytes = spec.LaneBytes(typical, p.kernels)
+	f.packWidth = spec.PackWidth(typical, p.kernels)
 	if slices.Contains(s.Metrics, record.Sharpness) {
 		const vectors = 3 // of Lanczos's method
 		f.costs.Evaluation *= engine.SharpnessCost
@@ -70,7 +74,8 @@ func (p *Plan) newGroup(ctx context.Context, f *family, seed int64, first int) *
 		}
 	}
 	spec.Steps = steps
-	return &group{family: f, spec: &spec, first: first, schedule: f.newSchedule(steps, f.Settings.LogEvery, f.Settings.EvaluateEvery)}
+	schedule := f.newSchedule(steps, f.Settings.LogEvery, f.Settings.EvaluateEvery)
+	return &group{family: f, spec: &spec, first: first, schedule: schedule}
 }
 
 // lane returns the numbers that a run uses.
@@ -91,7 +96,8 @@ func (p *Plan) groups(chosen runSet) iter.Seq2[*group, int] {
 			var f *family
 			size := len(from.Etas) * len(from.Betas)
 			for i := range from.Seeds.Count() {
-				if count := chosen.count(first, first+size); count > 0 {
+				count := chosen.count(first, first+size)
+				if count > 0 {
 					if f == nil {
 						f = p.newFamily(from)
 					}

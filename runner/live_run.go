@@ -7,7 +7,7 @@ type liveRun struct {
 	key      record.Key
 	goal     record.Goal
 	lane     int // in the pack, which narrows as runs end
-	row      int // in the logbook
+	row      int // in the buffer
 	diverged bool
 	end      record.Tick // its latest logged iterate
 	history
@@ -34,9 +34,10 @@ func (w *liveRun) follow(chunks []record.Chunk) {
 	}
 }
 
-// summary describes a run that has ended, from the logbook's latest values.
+// summary describes a run that has ended, from the buffer's latest values.
 func (w *liveRun) summary(buffer *seriesBuffer) *record.Summary {
-	goal, gap := w.goal, buffer.value(record.Gap, w)
+	goal := w.goal
+	gap := buffer.value(record.Gap, w)
 	s := &record.Summary{
 		Iterations: w.end.Iteration, Passes: goal.Passes(w.end.Work), Rate: w.Fit.rate(), InitialGap: goal.OwnInitialGap(),
 		FinalGap: gap, FinalObjective: goal.Objective(gap), FinalRelativeGap: goal.RelativeGap(gap),

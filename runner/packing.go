@@ -29,7 +29,9 @@ func (p *Plan) cut(chosen runSet, total float64, workers, narrowest int, widest 
 			width := fairWidth(g, left, total, workers, narrowest, widest(g))
 			runs := make([]run, 0, min(width, left))
 			for r := range g.among(chosen) {
-				if runs, left = append(runs, r), left-1; len(runs) == cap(runs) {
+				runs = append(runs, r)
+				left = left - 1
+				if len(runs) == cap(runs) {
 					if !yield(g.with(runs)) {
 						return
 					}
@@ -77,7 +79,7 @@ func mixSeeds(packs iter.Seq[*group], register int, width func(*group) int) iter
 
 // KeepShard leaves only shard number index, from 0, of count to compute. The shards have about equal
 // cost and depend on the grid alone, so processes agree on them without talking: each pack in turn,
-// dearest first, goes to the lightest shard.
+// costliest first, goes to the lightest shard.
 func (p *Plan) KeepShard(index, count int) {
 	const narrowest = 8 // the widest register of any machine
 	packs := p.cut(p.all, p.cost(p.all), count, narrowest, func(*group) int { return lanes.MaxWidth })
@@ -86,7 +88,9 @@ func (p *Plan) KeepShard(index, count int) {
 	for pack := range packs {
 		turns[pack.packCost()]++
 	}
-	loads, mine, turn := newLoads(count), newRunSet(p.grid.Runs), 0
+	loads := newLoads(count)
+	mine := newRunSet(p.grid.Runs)
+	turn := 0
 	for _, cost := range slices.Backward(slices.Sorted(maps.Keys(turns))) {
 		end := turn + turns[cost]
 		for turns[cost] = turn; turn < end; turn++ {
@@ -126,7 +130,9 @@ func newLoads(count int) loads {
 func (l *loads) addToLightest(cost float64) (shard int) {
 	lightest, rest := (*l)[0], (*l)[1:]
 	lightest.cost += cost
-	at, _ := slices.BinarySearchFunc(rest, lightest, func(a, b load) int { return cmp.Or(cmp.Compare(a.cost, b.cost), a.shard-b.shard) })
+	at, _ := slices.BinarySearchFunc(rest, lightest, func(a, b load) int {
+		return cmp.Or(cmp.Compare(a.cost, b.cost), a.shard-b.shard)
+	})
 	*l = slices.Insert(rest, at, lightest)
 	return lightest.shard
 }
@@ -138,20 +144,23 @@ func (p *Plan) CheckMemory(workers int, limit int64) error {
 	for g := range p.groups(p.missing) {
 		if busy == 0 && need(g, workers) > limit {
 			for range p.jobs(workers, p.cost(p.missing)) {
-				if busy++; busy == workers {
+				busy++
+				if busy == workers {
 					break
 				}
 			}
 		}
 		if need(g, busy) > limit {
-			return mistake.Errorf("%s: %s on %s needs %s of memory for %d jobs, and the limit is %s; use fewer --jobs or a smaller problem",
-				g.Where, g.Method.Name, g.problem.Record.Name, humanize.Bytes(uint64(need(g, busy))), busy, humanize.Bytes(uint64(limit)))
+			return mistake.Errorf("%s: %s on %s needs %s of memory for %d jobs, and the limit is %s; "+
+				"use fewer --jobs or a smaller problem",
+				g.Where, g.Method.Name, g.problem.Record.Name,
+				humanize.Bytes(uint64(need(g, busy))), busy, humanize.Bytes(uint64(limit)))
 		}
 	}
 	return nil
 }
 
-// costliestFirst yields the packs that cost over a threshold, dearest first, and then the others as they come.
+// costliestFirst yields the packs that cost over a threshold, costliest first, and then the others as they come.
 func costliestFirst(packs iter.Seq[*group], threshold float64) iter.Seq[*group] {
 	return func(yield func(*group) bool) {
 		var costly []*group
@@ -179,7 +188,8 @@ func costliestFirst(packs iter.Seq[*group], threshold float64) iter.Seq[*group] 
 func (p *Plan) jobs(workers int, total float64) iter.Seq[[]*group] {
 	const cheapJob, mostRuns = 2e8, 1000
 	const slight = 1.0 / 256 // of a worker's share: such a pack does no harm by coming last
-	narrowest, widest := max(p.kernels.Register(), 4), func(g *group) int { return g.packWidth }
+	narrowest := max(p.kernels.Register(), 4)
+	widest := func(g *group) int { return g.packWidth }
 	packs := mixSeeds(p.cut(p.missing, total, workers, narrowest, widest), p.kernels.Register(), func(g *group) int {
 		return fairWidth(g, lanes.MaxWidth, total, workers, narrowest, g.packWidth)
 	})
@@ -187,11 +197,14 @@ func (p *Plan) jobs(workers int, total float64) iter.Seq[[]*group] {
 		var job []*group
 		cost, runs := 0.0, 0
 		for pack := range costliestFirst(packs, slight*total/float64(workers)) {
-			if cost, runs = cost+pack.packCost(), runs+len(pack.runs); job != nil && (cost >= cheapJob || runs > mostRuns) {
+			cost, runs = cost+pack.packCost(), runs+len(pack.runs)
+			if job != nil && (cost >= cheapJob || runs > mostRuns) {
 				if !yield(job) {
 					return
 				}
-				job, cost, runs = nil, pack.packCost(), len(pack.runs)
+				job = nil
+				cost = pack.packCost()
+				runs = len(pack.runs)
 			}
 			var identity identity
 			for i, r := range pack.runs {

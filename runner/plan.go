@@ -22,14 +22,14 @@ type Plan struct {
 	prepared   []*engine.Problem // for each of the grid's problems
 	kernels    *lanes.Kernels
 	identifier identifier
-	counted    map[int]int64 // the steps of groups with many epochs, by first place
+	counted    map[int]int64 // the steps of groups with many epochs, by first index
 
 	all     runSet
 	wanted  runSet // the part of all that is this process's to compute
 	missing runSet // the part of wanted that is not stored
 
 	found  map[familyKey]*grid.Family // see findFamilies
-	stages map[int]record.Stage       // by place, in a plan of confirmation
+	stages map[int]record.Stage       // by index, in a plan of confirmation
 }
 
 // runs yields the chosen runs with their keys, in the grid's order.
@@ -38,7 +38,8 @@ func (p *Plan) runs(chosen runSet) iter.Seq2[*group, run] {
 		for g := range p.groups(chosen) {
 			identity := p.identifier.of(g, g.spec.Seed)
 			for r := range g.among(chosen) {
-				if r.key = identity.key(r); !yield(g, r) {
+				r.key = identity.key(r)
+				if !yield(g, r) {
 					return
 				}
 			}
@@ -54,7 +55,8 @@ func (p *Plan) Runs() iter.Seq[record.Run] {
 		rules := map[*method.Method]*record.Rule{}
 		for g, r := range p.runs(p.all) {
 			if g.family != last {
-				last, settings = g.family, g.Settings.JSON()
+				last = g.family
+				settings = g.Settings.JSON()
 			}
 			if rules[g.Method] == nil {
 				rules[g.Method] = grid.RuleOf(g.Method)
@@ -99,7 +101,8 @@ func (p *Plan) Skip(stored func([]record.Key) ([]bool, error)) error {
 		return err
 	}
 	for _, r := range p.runs(p.missing) {
-		if keys, asked = append(keys, r.key), append(asked, r.index); len(keys) == mostKeys {
+		keys, asked = append(keys, r.key), append(asked, r.index)
+		if len(keys) == mostKeys {
 			if err := ask(); err != nil {
 				return err
 			}

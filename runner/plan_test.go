@@ -20,7 +20,10 @@ func planOf(t *testing.T, text string) *Plan {
 		t.Fatal(err)
 	}
 	kernels, _ := lanes.Choose("")
-	plan, err := NewPlan(t.Context(), g, kernels, func(context.Context, record.Key) (record.Problem, bool, error) { return record.Problem{}, false, nil })
+	unsolved := func(context.Context, record.Key) (record.Problem, bool, error) {
+		return record.Problem{}, false, nil
+	}
+	plan, err := NewPlan(t.Context(), g, kernels, unsolved)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,19 +52,21 @@ func randomSweep(random *rand.Rand) string {
 		1+random.IntN(3), 1+random.IntN(3), []int{5, 5, 500}[random.IntN(3)])
 }
 
-func TestARepeatedRunKeepsItsFirstPlace(t *testing.T) {
+func TestARepeatedRunKeepsItsFirstIndex(t *testing.T) {
 	defer func(most int) { mostKeysHeld = most }(mostKeysHeld)
 	mostKeysHeld = 200
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 10 {
 		var want []record.Key
-		text, seen := oneProblem, map[record.Key]bool{}
+		text := oneProblem
+		seen := map[record.Key]bool{}
 		for range 1 + random.IntN(3) {
 			sweep := randomSweep(random)
 			text += sweep
 			for r := range planOf(t, oneProblem+sweep).Runs() {
 				if !seen[r.Key] {
-					seen[r.Key], want = true, append(want, r.Key)
+					seen[r.Key] = true
+					want = append(want, r.Key)
 				}
 			}
 		}
@@ -82,7 +87,8 @@ func TestARepeatedRunKeepsItsFirstPlace(t *testing.T) {
 func TestEachPackInTurnGoesToTheLightestShard(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 10 {
-		plan, count := planOf(t, oneProblem+randomSweep(random)+randomSweep(random)), 1+random.IntN(9)
+		plan := planOf(t, oneProblem+randomSweep(random)+randomSweep(random))
+		count := 1 + random.IntN(9)
 		packs := slices.Collect(plan.cut(plan.all, plan.cost(plan.all), count, 8, func(*group) int { return lanes.MaxWidth }))
 		slices.SortStableFunc(packs, func(a, b *group) int { return cmp.Compare(b.packCost(), a.packCost()) })
 		loads, want := make([]float64, count), make([]runSet, count)
@@ -97,7 +103,8 @@ func TestEachPackInTurnGoesToTheLightestShard(t *testing.T) {
 			}
 		}
 		for i := range count {
-			if plan.KeepShard(i, count); !slices.Equal(plan.missing, want[i]) {
+			plan.KeepShard(i, count)
+			if !slices.Equal(plan.missing, want[i]) {
 				t.Fatalf("shard %d of %d differs in\n%s", i, count, plan.grid.Text)
 			}
 		}

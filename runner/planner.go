@@ -44,10 +44,12 @@ func planOn(ctx context.Context, g *grid.Grid, problems []*engine.Problem, kerne
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		first, where = first+len(f.Etas)*len(f.Betas)*f.Seeds.Count(), cmp.Or(where, f.Where)
+		first = first + len(f.Etas)*len(f.Betas)*f.Seeds.Count()
+		where = cmp.Or(where, f.Where)
 	}
 	for i, reason := range p.LeftOut {
-		if runs := p.leftOut[reason]; runs > 0 {
+		runs := p.leftOut[reason]
+		if runs > 0 {
 			p.LeftOut[i] = english.Plural(runs, "run", "") + " of " + reason
 		}
 	}
@@ -59,7 +61,8 @@ func planOn(ctx context.Context, g *grid.Grid, problems []*engine.Problem, kerne
 			return nil, err
 		}
 	}
-	p.wanted, p.missing = p.all, slices.Clone(p.all)
+	p.wanted = p.all
+	p.missing = slices.Clone(p.all)
 	return p.Plan, nil
 }
 
@@ -70,7 +73,7 @@ type planner struct {
 	leftOut             map[string]int // the count of runs, by line of LeftOut
 }
 
-// addFamily adds the runs that make sense, of a family that starts at the given place.
+// addFamily adds the runs that make sense, of a family that starts at the given index.
 func (p *planner) addFamily(ctx context.Context, from grid.Family, first int) {
 	f := p.newFamily(from)
 	sensible, count := p.sensibleRuns(f)
@@ -99,7 +102,8 @@ var mostKeysHeld = 1 << 18
 
 // dropRepeats keeps the first of the runs that have one key. It takes a share of the keys at a time.
 func (p *planner) dropRepeats(ctx context.Context) error {
-	shares, seen := p.grid.Runs/mostKeysHeld+1, map[record.Key]struct{}{}
+	shares := p.grid.Runs/mostKeysHeld + 1
+	seen := map[record.Key]struct{}{}
 	for share := range shares {
 		clear(seen)
 		for _, r := range p.runs(p.all) {
@@ -120,11 +124,15 @@ func (p *planner) dropRepeats(ctx context.Context) error {
 
 // addProblem lists a problem once, under its first name.
 func (p *planner) addProblem(solved *problem.Problem) {
-	if first := p.listed[solved.Record.Key]; first == nil {
-		p.listed[solved.Record.Key], p.Problems = solved, append(p.Problems, solved)
+	first := p.listed[solved.Record.Key]
+	if first == nil {
+		p.listed[solved.Record.Key] = solved
+		p.Problems = append(p.Problems, solved)
 	} else if first != solved {
 		p.hasDuplicateProblem = true
-		p.explain(fmt.Sprintf("the name %s: it is the same problem as %s, which has the runs of both", solved.Record.Name, first.Record.Name), 0)
+		line := fmt.Sprintf("the name %s: it is the same problem as %s, which has the runs of both",
+			solved.Record.Name, first.Record.Name)
+		p.explain(line, 0)
 	}
 }
 
@@ -142,10 +150,12 @@ func (p *planner) explain(line string, runs int) {
 
 // sensibleRuns returns the family's settings of η and β that neither the method nor the engine declines.
 func (p *planner) sensibleRuns(f *family) (sensible runSet, count int) {
-	spec, sensible := f.unseeded, newRunSet(len(f.Etas)*len(f.Betas))
+	spec := f.unseeded
+	sensible = newRunSet(len(f.Etas) * len(f.Betas))
 	for i, eta := range f.Etas {
 		for j, beta := range f.Betas {
-			lane, reason := f.lane(spec, run{typedEta: eta, typedBeta: beta}), ""
+			lane := f.lane(spec, run{typedEta: eta, typedBeta: beta})
+			reason := ""
 			if math.IsNaN(lane.Eta) && math.IsNaN(f.problem.Record.Smoothness) {
 				reason = "its η needs L, which could not be estimated for this network; give eta, without eta_unit"
 			} else if math.IsInf(lane.Eta, 0) || math.IsNaN(lane.Eta) {

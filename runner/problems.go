@@ -14,7 +14,9 @@ import (
 type Solutions func(ctx context.Context, key record.Key) (stored record.Problem, found bool, err error)
 
 // prepareProblems loads every problem before it solves any, so that bad data is refused early.
-func prepareProblems(ctx context.Context, specs []problem.Spec, k *lanes.Kernels, known Solutions) ([]*engine.Problem, error) {
+func prepareProblems(
+	ctx context.Context, specs []problem.Spec, k *lanes.Kernels, known Solutions,
+) ([]*engine.Problem, error) {
 	var loader problem.Loader
 	loaded := make([]*problem.Problem, len(specs))
 	for i, spec := range specs {

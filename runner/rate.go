@@ -27,7 +27,8 @@ const mostSamples = 256
 
 // add takes the next iterates' squared distances. Only a run's last may be other than finite.
 func (f *rateFit) add(ticks []record.Tick, squaredDistances []float64) {
-	if n := len(squaredDistances); n > 0 && !(squaredDistances[n-1] < math.Inf(1)) {
+	n := len(squaredDistances)
+	if n > 0 && !(squaredDistances[n-1] < math.Inf(1)) {
 		squaredDistances = squaredDistances[:n-1]
 	}
 	if f.Ended || len(squaredDistances) == 0 {
@@ -44,7 +45,9 @@ func (f *rateFit) add(ticks []record.Tick, squaredDistances []float64) {
 		f.keep(sample{ticks[f.Wait].Iteration, squaredDistances[f.Wait]})
 	}
 	last := min(above, len(squaredDistances)-1)
-	f.Last, f.Ended, f.Wait = sample{ticks[last].Iteration, squaredDistances[last]}, last == above, f.Wait-above
+	f.Last = sample{ticks[last].Iteration, squaredDistances[last]}
+	f.Ended = last == above
+	f.Wait = f.Wait - above
 }
 
 func (f *rateFit) keep(s sample) {
@@ -52,7 +55,8 @@ func (f *rateFit) keep(s sample) {
 		for i := range mostSamples / 2 {
 			f.Samples[i] = f.Samples[2*i]
 		}
-		f.Samples, f.Spacing = f.Samples[:mostSamples/2], f.Spacing+1
+		f.Samples = f.Samples[:mostSamples/2]
+		f.Spacing = f.Spacing + 1
 	}
 	f.Samples = append(f.Samples, s)
 }

@@ -58,7 +58,8 @@ func replayExactly(ctx context.Context, stored Stored, p *engine.Problem, k *lan
 	if err != nil {
 		return nil, err
 	}
-	if runs := slices.Collect(plan.Runs()); len(runs) != 1 || runs[0].Key != stored.Run.Key {
+	runs := slices.Collect(plan.Runs())
+	if len(runs) != 1 || runs[0].Key != stored.Run.Key {
 		return nil, fmt.Errorf("the stored rule and settings of %s no longer give this run's key", stored.Run.Method)
 	}
 	before, again := seriesHashes{}, seriesHashes{}
@@ -131,7 +132,8 @@ func forIterations(run record.Run, iterations int64) record.Run {
 func outdated(ctx context.Context, p *problem.Problem) (notes []string, err error) {
 	stored := p.Record.Solution
 	if p.Data != nil && p.Classes == 0 && p.Data.Columns[p.Columns()-1].Intercept && p.Baseline == 0 {
-		notes = append(notes, "Its intercept started at 0, and was replayed so. New runs start from the best constant prediction.")
+		notes = append(notes, "Its intercept started at 0, and was replayed so. "+
+			"New runs start from the best constant prediction.")
 	}
 	if err := p.Solve(ctx); err != nil {
 		return nil, err

@@ -66,7 +66,8 @@ func (e *thinnedRun) add(chunk record.Chunk) error {
 			for k := range mostPoints / 2 {
 				s.kept[k] = s.kept[2*k]
 			}
-			s.kept, s.halving = s.kept[:mostPoints/2], s.halving+1
+			s.kept = s.kept[:mostPoints/2]
+			s.halving = s.halving + 1
 		}
 		if s.seen%(1<<s.halving) == 0 && !math.IsNaN(chunk.Values[i]) {
 			s.kept = append(s.kept, loggedValue{tick.Iteration, chunk.Values[i]})

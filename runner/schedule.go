@@ -12,9 +12,9 @@ import (
 // schedule says which iterates of a run are logged, and which are evaluated on all the data.
 type schedule struct {
 	steps, logEvery int64
-	evaluateEvery   int64 // 0 where the marks say
+	evaluateEvery   int64 // 0 where the points say
 	points          evaluationPoints
-	evaluations     int64 // after iterate 0; with marks, an estimate
+	evaluations     int64 // after iterate 0; with points, an estimate
 	// distanceAlways is false on wide sparse data, where only evaluated iterates get a distance.
 	distanceAlways bool
 }
@@ -22,7 +22,7 @@ type schedule struct {
 // narrowData is the most features on which a distance is always worth its cost.
 const narrowData = 1000
 
-// newSchedule takes an evaluateEvery of 0 to mean every iterate where that is cheap, and otherwise the marks.
+// newSchedule takes an evaluateEvery of 0 to mean every iterate where that is cheap, and otherwise the default points.
 func (f *family) newSchedule(steps, logEvery, evaluateEvery int64) schedule {
 	distance, step := f.costs.Distance, f.costs.Step
 	wide := f.problem.Dimension() > narrowData && 4*distance > step*float64(logEvery) && distance > step
@@ -39,12 +39,14 @@ func (f *family) newSchedule(steps, logEvery, evaluateEvery int64) schedule {
 	if min(wanted, points.spacing) <= perStep {
 		return s.every(1)
 	}
-	s.points, s.evaluations = points, points.count(steps, perStep)
+	s.points = points
+	s.evaluations = points.count(steps, perStep)
 	return s
 }
 
 func (s schedule) every(evaluateEvery int64) schedule {
-	s.evaluateEvery, s.evaluations = evaluateEvery, (s.steps+evaluateEvery-1)/evaluateEvery
+	s.evaluateEvery = evaluateEvery
+	s.evaluations = (s.steps + evaluateEvery - 1) / evaluateEvery
 	return s
 }
 
@@ -93,7 +95,8 @@ func commonDivisor(a, b int64) int64 {
 // iterates, of which the rule's own come last.
 func (f *family) metrics() []string {
 	names := []string{record.BatchLoss, record.SquaredDistance, record.Gap}
-	if data := f.problem.Data; data != nil && data.Test != nil {
+	data := f.problem.Data
+	if data != nil && data.Test != nil {
 		names = append(names, record.TestLoss, record.TestError)
 	}
 	return slices.Concat(names, f.Settings.Metrics, f.Method.Log)
@@ -103,7 +106,9 @@ func (f *family) metrics() []string {
 func (g *group) cost() float64 {
 	const perValue = 30
 	logged, evaluated := g.schedule.counts()
-	cost := float64(float64(g.schedule.steps)*g.costs.Step) + float64(float64(evaluated)*g.costs.Evaluation) + float64(float64(logged)*perValue)
+	cost := float64(float64(g.schedule.steps) * g.costs.Step)
+	cost += float64(float64(evaluated) * g.costs.Evaluation)
+	cost += float64(float64(logged) * perValue)
 	if g.schedule.distanceAlways {
 		cost += float64(float64(logged) * g.costs.Distance)
 	}

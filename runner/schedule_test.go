@@ -28,15 +28,18 @@ func TestCountsAreThoseOfTheWalk(t *testing.T) {
 	}
 }
 
-func TestMarksAreCountedAsTheyFall(t *testing.T) {
+func TestEvaluationPointsAreCountedAsTheyFall(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 300 {
-		rows, passes := float64(1+random.IntN(2000)), float64(1+random.IntN(100))
-		m, walked := newEvaluationPoints(passes, math.Pow(10, -2*random.Float64())), 0.0
+		rows := float64(1 + random.IntN(2000))
+		passes := float64(1 + random.IntN(100))
+		m := newEvaluationPoints(passes, math.Pow(10, -2*random.Float64()))
+		walked := 0.0
 		for work := 0.0; work < passes*rows; walked++ {
 			work = max(work+1, math.Ceil(m.after(work/rows)*rows))
 		}
-		if counted := float64(m.count(int64(passes*rows), 1/rows)); math.Abs(counted-walked) > 2+walked/20 {
+		counted := float64(m.count(int64(passes*rows), 1/rows))
+		if math.Abs(counted-walked) > 2+walked/20 {
 			t.Errorf("%g passes of %g rows at %+v: counted %g, walked %g", passes, rows, m, counted, walked)
 		}
 	}
@@ -55,7 +58,8 @@ func TestRateIsFittedOverTheLaterHalfBeforeTheFloor(t *testing.T) {
 			if c.steps > 1 && i < 5 {
 				distance *= float64(1 + i%2) // a start that the fit must ignore
 			}
-			ticks, distances = append(ticks, record.Tick{Iteration: i}), append(distances, math.Pow(max(distance, 1e-15), 2))
+			ticks = append(ticks, record.Tick{Iteration: i})
+			distances = append(distances, math.Pow(max(distance, 1e-15), 2))
 			single.add(ticks[i:], distances[i:])
 		}
 		for from := 0; from < len(ticks); from += 37 {
@@ -64,7 +68,8 @@ func TestRateIsFittedOverTheLaterHalfBeforeTheFloor(t *testing.T) {
 		if fit.rate() != single.rate() {
 			t.Errorf("%+v: the rate is %v from many at a time, and %v from one", c, fit.rate(), single.rate())
 		}
-		if got := fit.rate(); !(math.Abs(got-c.rate) < 1e-12) || len(fit.Samples) > mostSamples {
+		got := fit.rate()
+		if !(math.Abs(got-c.rate) < 1e-12) || len(fit.Samples) > mostSamples {
 			t.Errorf("%+v: got %v from %d samples", c, got, len(fit.Samples))
 		}
 	}

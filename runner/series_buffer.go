@@ -31,7 +31,9 @@ func (b *seriesBuffer) open(metrics []string, runs int, logged int64) {
 	b.series = slices.Grow(b.series[:0], len(metrics))[:len(metrics)]
 	for i, metric := range metrics {
 		s := &b.series[i]
-		s.metric, s.absent, s.ticks = metric, false, s.ticks[:0]
+		s.metric = metric
+		s.absent = false
+		s.ticks = s.ticks[:0]
 		s.values = slices.Grow(s.values[:0], runs*b.stride)[:runs*b.stride]
 	}
 }
@@ -42,7 +44,8 @@ func (b *seriesBuffer) latest(at, width int) []float64 { return b.series[at].lat
 // value returns a run's latest value of a metric, or NaN if it has none.
 func (b *seriesBuffer) value(metric string, run *liveRun) float64 {
 	for i := range b.series {
-		if s := &b.series[i]; s.metric == metric && !s.absent {
+		s := &b.series[i]
+		if s.metric == metric && !s.absent {
 			return canonical(s.latest[run.lane])
 		}
 	}
@@ -100,7 +103,8 @@ func (b *seriesBuffer) take(runs []*liveRun, least int) []record.Update {
 		updates[i].Run = run.key
 	}
 	for at := range b.series {
-		if s := &b.series[at]; len(s.ticks) >= least {
+		s := &b.series[at]
+		if len(s.ticks) >= least {
 			for i, run := range runs {
 				updates[i].Chunks = append(updates[i].Chunks, b.chunk(s, run))
 			}
@@ -116,13 +120,17 @@ func (b *seriesBuffer) last(run *liveRun) []record.Chunk {
 	for at := range b.series {
 		s := &b.series[at]
 		chunk := b.chunk(s, run)
-		count, logged := slices.BinarySearchFunc(s.ticks, run.end.Iteration, func(t record.Tick, end int64) int { return cmp.Compare(t.Iteration, end) })
+		count, logged := slices.BinarySearchFunc(s.ticks, run.end.Iteration, func(t record.Tick, end int64) int {
+			return cmp.Compare(t.Iteration, end)
+		})
 		if logged {
 			count++
 		}
-		chunk.Ticks, chunk.Values = chunk.Ticks[:count:count], chunk.Values[:count]
+		chunk.Ticks = chunk.Ticks[:count:count]
+		chunk.Values = chunk.Values[:count]
 		if !logged && !s.absent && at != batchLossAt {
-			chunk.Ticks, chunk.Values = append(chunk.Ticks, run.end), append(chunk.Values, b.value(s.metric, run))
+			chunk.Ticks = append(chunk.Ticks, run.end)
+			chunk.Values = append(chunk.Values, b.value(s.metric, run))
 		}
 		if len(chunk.Ticks) > 0 {
 			chunks = append(chunks, chunk)

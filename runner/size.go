@@ -17,7 +17,7 @@ func (s *Size) add(count, metrics int, when schedule) {
 		values += float64(logged - evaluated)
 	}
 	if when.evaluateEvery == 0 {
-		// Marks fall unevenly, so their places take about as much room as their values.
+		// The points fall unevenly, so their ticks take about as much space as their values.
 		values += float64((series + 2) * float64(evaluated))
 	}
 	s.Runs += runs
@@ -56,7 +56,8 @@ func (p *Plan) sizeOf(chosen runSet) (size Size) {
 
 // Sizes returns the size of the whole grid, and of the runs that are left to compute.
 func (p *Plan) Sizes() (whole, missing Size) {
-	if whole = p.sizeOf(p.all); slices.Equal(p.all, p.missing) {
+	whole = p.sizeOf(p.all)
+	if slices.Equal(p.all, p.missing) {
 		return whole, whole
 	}
 	return whole, p.sizeOf(p.missing)

@@ -50,7 +50,8 @@ func estimateSmoothness(ctx context.Context, p *problem.Problem, k *lanes.Kernel
 
 // sharpnessAtStart is at the given start, or else at seed 1's.
 func sharpnessAtStart(ctx context.Context, p *problem.Problem, k *lanes.Kernels) (float64, error) {
-	start, sharpness := engine.Prepare(p, k).AtStart(1), make([]float64, 1)
+	start := engine.Prepare(p, k).AtStart(1)
+	sharpness := make([]float64, 1)
 	err := start.Sharpness(ctx, sharpness)
 	return sharpness[0], err
 }

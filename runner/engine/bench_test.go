@@ -19,7 +19,9 @@ func BenchmarkStep(b *testing.B) {
 			for _, l1 := range []float64{0, 1e-4} {
 				b.Run(fmt.Sprintf("%s/%s/l1=%g", storage, model, l1), func(b *testing.B) {
 					s := shapes[storage]
-					s.Model, s.L2, s.L1 = model, weight(1e-4), weight(l1)
+					s.Model = model
+					s.L2 = weight(1e-4)
+					s.L1 = weight(l1)
 					benchmarkMethods(b, solved(b, s))
 				})
 			}

@@ -18,14 +18,20 @@ func kindsOfProblem(t *testing.T) map[string]*Problem {
 	sparse := problem.Spec{Model: problem.Logistic, Rows: 60, Features: 300, Density: 0.01, L2: weight(0.01)}
 	sparseLasso := sparse
 	sparseLasso.L2, sparseLasso.L1 = weight(0.001), weight(0.002)
-	sparseClasses := problem.Spec{Model: problem.Softmax, Classes: 3, Rows: 40, Features: 200, Density: 0.01, L2: weight(0.01), Intercept: true}
+	sparseClasses := problem.Spec{
+		Model: problem.Softmax, Classes: 3, Rows: 40, Features: 200, Density: 0.01, L2: weight(0.01), Intercept: true,
+	}
+	classes := problem.Spec{Model: problem.Softmax, Classes: 3, Rows: 40, Features: 4}
+	sparseLinear := problem.Spec{Model: problem.Linear, Rows: 40, Features: 200, Density: 0.01, L1: weight(1e-3)}
+	logisticLasso := problem.Spec{Model: problem.Logistic, Rows: 40, Features: 6, L1: weight(1e-3)}
+	dense := problem.Spec{Model: problem.Linear, Rows: 80, Features: 130, Noise: 0.1, L2: weight(0.01)}
 	return map[string]*Problem{
 		"sparse classes": layered(t, sparseClasses, ""),
-		"network":        layered(t, problem.Spec{Model: problem.Softmax, Classes: 3, Rows: 40, Features: 4}, problem.Tanh, 5, 3),
-		"sparse network": layered(t, problem.Spec{Model: problem.Linear, Rows: 40, Features: 200, Density: 0.01, L1: weight(1e-3)}, problem.ReLU, 2),
-		"fused":          chained(layered(t, problem.Spec{Model: problem.Logistic, Rows: 40, Features: 6, L1: weight(1e-3)}, "")),
+		"network":        layered(t, classes, problem.Tanh, 5, 3),
+		"sparse network": layered(t, sparseLinear, problem.ReLU, 2),
+		"fused":          chained(layered(t, logisticLasso, "")),
 		"quadratic":      solved(t, problem.Spec{Model: problem.Quadratic, Features: 9, Condition: 10, Noise: 0.01}),
-		"dense":          solved(t, problem.Spec{Model: problem.Linear, Rows: 80, Features: 130, Noise: 0.1, L2: weight(0.01)}),
+		"dense":          solved(t, dense),
 		"dense lasso":    solved(t, problem.Spec{Model: problem.Poisson, Rows: 60, Features: 7, L1: weight(0.005)}),
 		"sparse":         solved(t, sparse),
 		"sparse lasso":   solved(t, sparseLasso),
@@ -34,7 +40,8 @@ func kindsOfProblem(t *testing.T) map[string]*Problem {
 
 // chained adds a fused penalty on each column and the next.
 func chained(p *Problem) *Problem {
-	p.Fused, p.Graph = 0.01, &problem.Graph{Bound: 4}
+	p.Fused = 0.01
+	p.Graph = &problem.Graph{Bound: 4}
 	for j := range int32(p.Columns() - 1) {
 		p.Graph.Edges = append(p.Graph.Edges, [2]int32{j, j + 1})
 	}
@@ -49,12 +56,14 @@ func everyKind(t *testing.T, test func(t *testing.T, p *Problem, spec *Spec)) {
 		for kind, p := range problems {
 			specs := map[string]*Spec{"batch 1": specOf(p, m, 1, nil)}
 			if specs["batch 1"].samples() {
-				specs["batch 4"], specs["schedule"] = specOf(p, m, 4, nil), scheduled(specs["batch 1"], 2000)
+				specs["batch 4"] = specOf(p, m, 4, nil)
+				specs["schedule"] = scheduled(specs["batch 1"], 2000)
 			}
 			for variant, spec := range specs {
 				t.Run(fmt.Sprintf("%s/%s/%s", m.Name, kind, variant), func(t *testing.T) {
 					tried++
-					if reason := declined(spec, usualLane(spec)); reason != "" {
+					reason := declined(spec, usualLane(spec))
+					if reason != "" {
 						t.Skip(reason)
 					}
 					test(t, p, spec)
@@ -95,7 +104,8 @@ func TestConformanceReducesTheGap(t *testing.T) {
 			least = min(least, gap[0])
 		}
 		// A problem that was not solved has its gaps measured from the start.
-		if start := p.InitialGap(spec.Seed); !(least < start) || !(gap[0] < 10*cmp.Or(start, 1)) {
+		start := p.InitialGap(spec.Seed)
+		if !(least < start) || !(gap[0] < 10*cmp.Or(start, 1)) {
 			t.Errorf("the gap began at %g, was %g at least and ended at %g", start, least, gap[0])
 		}
 	})
@@ -105,7 +115,8 @@ func TestConformanceReducesTheGap(t *testing.T) {
 // whether it was saved and resumed.
 func TestConformanceBitsAreItsOwn(t *testing.T) {
 	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
-		lane, steps := usualLane(spec), stepsFor(spec)
+		lane := usualLane(spec)
+		steps := stepsFor(spec)
 		want := weights(advance(t, NewPack(p, spec, []Lane{lane}), steps), 0)
 		random := rand.New(rand.NewPCG(1, 2))
 		for _, kernel := range lanes.Available() {
@@ -122,7 +133,8 @@ func TestConformanceBitsAreItsOwn(t *testing.T) {
 			for at := int64(0); at < steps/2; at += 1 + random.Int64N(steps/6) {
 				weights(advance(t, pack, at), 0)
 			}
-			if got := weights(advance(t, pack.Narrowed([]int{0, place}), steps), 1); !floats.Same(got, want) {
+			got := weights(advance(t, pack.Narrowed([]int{0, place}), steps), 1)
+			if !floats.Same(got, want) {
 				t.Errorf("%s: the weights differ by %g", kernel, difference(got, want))
 			}
 		}
@@ -134,12 +146,14 @@ func agree(t *testing.T, got, want *Pack, tolerance float64) {
 	t.Helper()
 	steps := stepsFor(got.spec)
 	d := difference(weights(advance(t, got, steps), 0), weights(advance(t, want, steps), 0))
-	loss, wantedLoss := got.trace.LastLosses()[0], want.trace.LastLosses()[0]
+	loss := got.trace.LastLosses()[0]
+	wantedLoss := want.trace.LastLosses()[0]
 	if overflowed(loss) && overflowed(wantedLoss) {
 		t.Skip("both diverge")
 	}
 	if !(d < tolerance) || !(math.Abs(loss-wantedLoss) < 100*tolerance*max(1, wantedLoss)) || got.Work != want.Work {
-		t.Errorf("the weights differ by %g; the losses are %g and %g, and the work %d and %d", d, loss, wantedLoss, got.Work, want.Work)
+		t.Errorf("the weights differ by %g; the losses are %g and %g, and the work %d and %d",
+			d, loss, wantedLoss, got.Work, want.Work)
 	}
 }
 
@@ -162,7 +176,8 @@ func TestConformanceStorageDoesNotMatter(t *testing.T) {
 		if p.Data == nil || !p.Data.Train.Sparse() {
 			t.Skip("the data is not sparse")
 		}
-		runs, dense := []Lane{usualLane(spec)}, densely(p)
+		runs := []Lane{usualLane(spec)}
+		dense := densely(p)
 		agree(t, NewPack(p, spec, runs), NewPack(dense, on(dense, spec), runs), 1e-10)
 	})
 }
@@ -173,16 +188,19 @@ func TestConformanceBasisDoesNotMatter(t *testing.T) {
 			t.Skip("only a linear rule on least squares has another basis")
 		}
 		runs := []Lane{usualLane(spec)}
-		rotated, own := NewPack(p, spec, runs), NewPack(p, changed(spec, func(o *Options) { o.OwnBasis = true }), runs)
+		rotated := NewPack(p, spec, runs)
+		own := NewPack(p, changed(spec, func(o *Options) { o.OwnBasis = true }), runs)
 		if rotated.eigenbasis == nil || own.eigenbasis != nil {
 			t.Fatal("the two packs are not in different bases")
 		}
 		agree(t, rotated, own, 1e-12)
-		got, want := rotated.Iterate(), own.Iterate()
+		got := rotated.Iterate()
+		want := own.Iterate()
 		gaps := [2][]float64{make([]float64, own.Width()), make([]float64, own.Width())}
 		got.Gap(gaps[0])
 		want.Gap(gaps[1])
-		if d := difference(gaps[0], gaps[1]); !(d < 1e-9) {
+		d := difference(gaps[0], gaps[1])
+		if !(d < 1e-9) {
 			t.Errorf("in the eigenbasis the gap differs by %g", d)
 		}
 	})
@@ -231,7 +249,8 @@ func TestEachFastPathIsTaken(t *testing.T) {
 	} {
 		p := problems[c.problem]
 		pack := NewPack(p, specFor(p, c.method, c.batch, nil), []Lane{{0.01, 0.5}})
-		if f := pack.form; f.stepping != c.stepping || f.updating != c.updating || (pack.eigenbasis != nil) != c.rotated {
+		f := pack.form
+		if f.stepping != c.stepping || f.updating != c.updating || (pack.eigenbasis != nil) != c.rotated {
 			t.Errorf("%+v has the form %+v, and rotated is %t", c, f, pack.eigenbasis != nil)
 		}
 		if c.stepping == byScaling && c.batch == 1 && pack.tiles[0].takeMany == nil {
@@ -239,15 +258,17 @@ func TestEachFastPathIsTaken(t *testing.T) {
 		}
 	}
 	dense := problems["dense"]
-	if NewPack(dense, specFor(dense, "polyak-momentum", 1, nil), []Lane{{0.01, 0.5}}).tiles[0].stepper.(*stagedRowSteps).chained == nil {
+	polyak := NewPack(dense, specFor(dense, "polyak-momentum", 1, nil), []Lane{{0.01, 0.5}})
+	if polyak.tiles[0].stepper.(*stagedRowSteps).chained == nil {
 		t.Error("the stages of a Polyak step are not chained")
 	}
-	if spec := scheduled(specFor(dense, "sgdm", 1, nil), 100); spec.Form(Lane{}).stepping != byChainedRow {
+	spec := scheduled(specFor(dense, "sgdm", 1, nil), 100)
+	if spec.Form(Lane{}).stepping != byChainedRow {
 		t.Error("a schedule stops steps from being chained")
 	}
 }
 
-// The bits of a loop's steps are held to those of single steps by TestConformanceTrailIsWhatStoppingShows.
+// The bits of a loop's steps are held to those of single steps by TestConformanceTraceIsWhatStoppingShows.
 func TestDenseRowsAreSteppedInALoop(t *testing.T) {
 	p := kindsOfProblem(t)["dense"]
 	if p.k.Name == "go" {
@@ -256,7 +277,8 @@ func TestDenseRowsAreSteppedInALoop(t *testing.T) {
 	for _, name := range []string{"sgdm", "sppam", "katyusha", "signum", "polyak-momentum"} {
 		for _, spec := range []*Spec{specFor(p, name, 1, nil), scheduled(specFor(p, name, 1, nil), 100)} {
 			for _, log := range []Logging{{}, {Every: 1, Before: 100, Distances: true, DivergenceLimit: 1e300}} {
-				pack, looped := NewPack(p, spec, []Lane{{0.01, 0.5}}), 0
+				pack := NewPack(p, spec, []Lane{{0.01, 0.5}})
+				looped := 0
 				loop := pack.tiles[0].takeMany
 				pack.tiles[0].takeMany = func(i, most int) int {
 					taken := loop(i, most)
@@ -271,7 +293,7 @@ func TestDenseRowsAreSteppedInALoop(t *testing.T) {
 	}
 }
 
-// A run that shares its pack with other seeds has the bits, and leaves the trail, that it does alone.
+// A run that shares its pack with other seeds has the bits, and leaves the trace, that it does alone.
 func TestConformanceSeedsMix(t *testing.T) {
 	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
 		if !spec.MixesSeeds() {
@@ -281,7 +303,8 @@ func TestConformanceSeedsMix(t *testing.T) {
 			spec = changed(spec, func(o *Options) { o.Sampling = "shuffle" })
 		}
 		const steps, narrowAt = 60, 50
-		lane, log := usualLane(spec), Logging{Every: 7, Before: steps, Distances: true, DivergenceLimit: 1e300}
+		lane := usualLane(spec)
+		log := Logging{Every: 7, Before: steps, Distances: true, DivergenceLimit: 1e300}
 		logged := func(pack *Pack, lane int) (values []float64) {
 			trace, _ := pack.Advance(t.Context(), narrowAt, log)
 			for at := range trace.Ticks {
@@ -299,7 +322,8 @@ func TestConformanceSeedsMix(t *testing.T) {
 			}
 			place := 1 + random.IntN(len(seeds)-1)
 			seeds[place] = spec.Seed
-			pack := new(Memory).NewSeededPack(Prepare(p.Problem, kernels(t, kernel)), spec, slices.Repeat([]Lane{lane}, len(seeds)), seeds)
+			pack := new(Memory).NewSeededPack(Prepare(p.Problem, kernels(t, kernel)), spec,
+				slices.Repeat([]Lane{lane}, len(seeds)), seeds)
 			got := append(logged(pack, place), weights(advance(t, pack.Narrowed([]int{0, place}), steps), 1)...)
 			if pack.seeds == nil || !floats.Same(got, want) {
 				t.Errorf("%s, among %d: the run differs by %g", kernel, len(seeds), difference(got, want))

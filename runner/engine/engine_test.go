@@ -39,7 +39,9 @@ func weight(w float64) problem.Penalty { return problem.Penalty{Weight: w} }
 
 // wide is sparse enough for lazy steps, and some of its columns are in one row only.
 func wide(t testing.TB, model *problem.Model, l2, l1 float64) *Problem {
-	return solved(t, problem.Spec{Model: model, Rows: 300, Features: 1200, Density: 0.004, Noise: noiseFor(model), L2: weight(l2), L1: weight(l1)})
+	return solved(t, problem.Spec{
+		Model: model, Rows: 300, Features: 1200, Density: 0.004, Noise: noiseFor(model), L2: weight(l2), L1: weight(l1),
+	})
 }
 
 func noiseFor(model *problem.Model) float64 {
@@ -122,7 +124,8 @@ func weights(pack *Pack, lane int) []float64 {
 func difference(got, want []float64) float64 {
 	var worst, size float64
 	for j := range want {
-		worst, size = max(worst, math.Abs(got[j]-want[j])), max(size, math.Abs(want[j]))
+		worst = max(worst, math.Abs(got[j]-want[j]))
+		size = max(size, math.Abs(want[j]))
 	}
 	return worst / max(size, 1e-300)
 }

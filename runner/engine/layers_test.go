@@ -24,7 +24,9 @@ func layered(t testing.TB, s problem.Spec, activation problem.Activation, hidden
 	}
 	p.Record.Solution = record.Solution{Case: record.Unknown, InitialGap: 1, Smoothness: 2, RowSmoothness: 4}
 	if hidden != nil {
-		p.Network = &problem.Network{Widths: slices.Concat([]int{p.Columns()}, hidden, []int{p.Outputs()}), Activation: activation}
+		p.Network = &problem.Network{
+			Widths: slices.Concat([]int{p.Columns()}, hidden, []int{p.Outputs()}), Activation: activation,
+		}
 	} else {
 		p.Record.Optimum = make([]record.Weight, p.Dimension())
 	}
@@ -35,7 +37,8 @@ func layered(t testing.TB, s problem.Spec, activation problem.Activation, hidden
 func plainLoss(p *Problem, rows *dataset.Examples, x []float64) (sum float64) {
 	all := rows.Dense()
 	for i, label := range rows.Labels {
-		z, left := all[i*rows.Columns:][:rows.Columns], x
+		z := all[i*rows.Columns:][:rows.Columns]
+		left := x
 		widths := []int{p.Outputs()}
 		if p.Network != nil {
 			widths = p.Network.Widths[1:]
@@ -43,14 +46,17 @@ func plainLoss(p *Problem, rows *dataset.Examples, x []float64) (sum float64) {
 		for layer, width := range widths {
 			next := make([]float64, width)
 			for o := range next {
-				next[o], left = floats.Dot(left[:len(z)], z), left[len(z):]
+				next[o] = floats.Dot(left[:len(z)], z)
+				left = left[len(z):]
 			}
 			if p.Network != nil {
 				floats.Add(next, left[:width])
 				left = left[width:]
 			}
 			for o := 0; o < width && layer < len(widths)-1; o++ {
-				next[o] = map[problem.Activation]float64{problem.Tanh: math.Tanh(next[o]), problem.ReLU: max(next[o], 0)}[p.Network.Activation]
+				next[o] = map[problem.Activation]float64{
+					problem.Tanh: math.Tanh(next[o]), problem.ReLU: max(next[o], 0),
+				}[p.Network.Activation]
 			}
 			z = next
 		}
@@ -89,27 +95,33 @@ func TestAStepFollowsTheLossOfItsLayers(t *testing.T) {
 	eachLayeredProblem(t, func(t *testing.T, p *Problem) {
 		loss := func(x []float64) float64 { return plainLoss(p, &p.Data.Train, x) }
 		pack := advance(t, NewPack(p, specFor(p, "gd", 0, nil), []Lane{{Eta: 0.1}, {Eta: 0.25}, {Eta: 0.3}}), 3)
-		x, iterate := weights(pack, 1), pack.Iterate()
-		testLoss, errors := make([]float64, pack.Width()), make([]float64, pack.Width())
+		x := weights(pack, 1)
+		iterate := pack.Iterate()
+		testLoss := make([]float64, pack.Width())
+		errors := make([]float64, pack.Width())
 		iterate.Test(testLoss, errors)
-		if want := plainLoss(p, p.Data.Test, x) - p.L2/2*floats.Dot(x, x); math.Abs(testLoss[1]-want) > 1e-13 {
+		want := plainLoss(p, p.Data.Test, x) - p.L2/2*floats.Dot(x, x)
+		if math.Abs(testLoss[1]-want) > 1e-13 {
 			t.Errorf("the test loss is %v, want %v", testLoss[1], want)
 		}
 
 		gradient := floats.SubTo(make([]float64, len(x)), x, weights(advance(t, pack, 4), 1))
 		floats.Scale(1/0.25, gradient)
-		if d := difference(gradient, fd.Gradient(nil, loss, x, &fd.Settings{Formula: fd.Central})); !(d < 1e-7) {
+		d := difference(gradient, fd.Gradient(nil, loss, x, &fd.Settings{Formula: fd.Central}))
+		if !(d < 1e-7) {
 			t.Errorf("the gradient differs by %g", d)
 		}
-		if got, want := pack.trace.LastLosses()[1], loss(x)-p.L2/2*floats.Dot(x, x); math.Abs(got-want) > 1e-13 {
-			t.Errorf("the batch loss is %v, want %v", got, want)
+		got, wantBatch := pack.trace.LastLosses()[1], loss(x)-p.L2/2*floats.Dot(x, x)
+		if math.Abs(got-wantBatch) > 1e-13 {
+			t.Errorf("the batch loss is %v, want %v", got, wantBatch)
 		}
 	})
 }
 
 func TestSharpnessIsTheHessiansGreatestEigenvalue(t *testing.T) {
 	eachLayeredProblem(t, func(t *testing.T, p *Problem) {
-		spec, runs := specFor(p, "gd", 0, nil), []Lane{{Eta: 0.1}, {Eta: 0.25}, {Eta: math.NaN()}}
+		spec := specFor(p, "gd", 0, nil)
+		runs := []Lane{{Eta: 0.1}, {Eta: 0.25}, {Eta: math.NaN()}}
 		sharpness := func(runs []Lane) []float64 {
 			iterate := advance(t, NewPack(p, spec, runs), 5).Iterate()
 			out := make([]float64, iterate.Width())
@@ -118,8 +130,10 @@ func TestSharpnessIsTheHessiansGreatestEigenvalue(t *testing.T) {
 			}
 			return out
 		}
-		got, x := sharpness(runs), weights(advance(t, NewPack(p, spec, runs), 5), 1)
-		if alone := sharpness(runs[1:2]); alone[0] != got[1] {
+		got := sharpness(runs)
+		x := weights(advance(t, NewPack(p, spec, runs), 5), 1)
+		alone := sharpness(runs[1:2])
+		if alone[0] != got[1] {
 			t.Errorf("alone it is %v, and in a pack %v", alone[0], got[1])
 		}
 
@@ -140,7 +154,8 @@ func TestSharpnessIsTheHessiansGreatestEigenvalue(t *testing.T) {
 		}
 		var eigen mat.EigenSym
 		eigen.Factorize(hessian, false)
-		if want := slices.Max(eigen.Values(nil)) + p.L2; !(math.Abs(got[1]-want) < 1e-6*want) {
+		want := slices.Max(eigen.Values(nil)) + p.L2
+		if !(math.Abs(got[1]-want) < 1e-6*want) {
 			t.Errorf("the sharpness is %v, want %v", got[1], want)
 		}
 	})
@@ -148,7 +163,8 @@ func TestSharpnessIsTheHessiansGreatestEigenvalue(t *testing.T) {
 
 func TestAnEpochOnANetworkCostsFivePasses(t *testing.T) {
 	p := layered(t, problem.Spec{Model: problem.Linear, Rows: 40, Features: 3}, problem.Tanh, 4)
-	if pack := advance(t, NewPack(p, specFor(p, "katyusha", 4, nil), []Lane{{0.1, 0.5}}), 20); pack.Work != 5*40 {
+	pack := advance(t, NewPack(p, specFor(p, "katyusha", 4, nil), []Lane{{0.1, 0.5}}), 20)
+	if pack.Work != 5*40 {
 		t.Errorf("it reads %d rows", pack.Work)
 	}
 }
@@ -159,11 +175,13 @@ func TestCorrectionsCancelOnLayers(t *testing.T) {
 		runs := []Lane{{Eta: 0.2}}
 		want := weights(advance(t, NewPack(p, specFor(p, "gd", 0, nil), runs), 7), 0)
 		for _, name := range []string{"svrg", "saga", "sarah"} {
-			spec := changed(specFor(p, name, 2*p.train.Rows, map[string]float64{"epoch": 6}), func(o *Options) { o.Sampling = "cyclic" })
+			spec := changed(specFor(p, name, 2*p.train.Rows, map[string]float64{"epoch": 6}),
+				func(o *Options) { o.Sampling = "cyclic" })
 			if declined(spec, runs[0]) != "" {
 				continue
 			}
-			if d := difference(weights(advance(t, NewPack(p, spec, runs), 7), 0), want); !(d < 1e-12) {
+			d := difference(weights(advance(t, NewPack(p, spec, runs), 7), 0), want)
+			if !(d < 1e-12) {
 				t.Errorf("%s differs from gd by %g", name, d)
 			}
 		}

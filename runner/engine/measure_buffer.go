@@ -11,13 +11,16 @@ type iterateBuffer struct {
 	count, capacity int
 }
 
-// open makes room for so many lanes of iterates of the given width. There is room for only one
-// iterate, and the strip is of no use, if fewer than three would fit, if the strip would be large,
+// open readies the buffer for so many lanes of iterates of the given width. Its capacity is one
+// iterate, which is of no use, if fewer than three would fit, if the buffer would be large,
 // or if the pack has several tiles, which do not reach an iterate together.
 func (s *iterateBuffer) open(p *Pack, together, width int) {
 	const mostNumbers = 1 << 19
 	const gap = 8 // a cache line, which keeps one lane's entries from crowding a few sets of the cache
-	s.k, s.width, s.count, s.capacity = p.k, width, 0, 1
+	s.k = p.k
+	s.width = width
+	s.count = 0
+	s.capacity = 1
 	if 3*width <= together && together*p.Dimension() <= mostNumbers && len(p.tiles) == 1 {
 		s.capacity = together / width
 		s.x.Resize(p.Dimension(), together+gap)
@@ -32,7 +35,7 @@ func (s *iterateBuffer) next(count int) lanes.Array {
 
 func (s *iterateBuffer) full() bool { return s.count == s.capacity }
 
-// take empties the strip. Any lanes beyond its iterates hold leftovers.
+// take empties the buffer. Any lanes beyond its iterates hold leftovers.
 func (s *iterateBuffer) take() lanes.Array {
 	used := s.count * s.width
 	s.count = 0
@@ -47,7 +50,7 @@ func (p *Pack) HoldCapacity() int {
 	return p.held.capacity - p.held.count
 }
 
-// Hold keeps the iterates for Held. There must be room.
+// Hold keeps the iterates for Held. HoldCapacity must be positive.
 func (it *Iterate) Hold() { it.pack.hold(it.point()) }
 
 func (p *Pack) hold(x lanes.Array) { p.k.Copy(p.held.next(1), x.Lanes(0, p.held.width)) }

@@ -12,7 +12,7 @@ import (
 )
 
 // gapTerms gives F(x) − F* as a sum of terms that each vanish at x*, so that a small gap keeps its digits.
-// It is a bowl around x*, plus for a linear model ‖root·(x − x*)‖²·rootScale, and for the others the
+// It is a quadratic around x*, plus for a linear model ‖root·(x − x*)‖²·rootScale, and for the others the
 // mean of each row's loss less its loss at x*.
 type gapTerms struct {
 	quadratic    lanes.Quadratic
@@ -30,7 +30,8 @@ type gapTerms struct {
 // hasSmallRoot reports whether a linear model's triangular root has fewer entries than its rows have.
 func hasSmallRoot(p *problem.Problem) bool {
 	const mostFeatures = 1000
-	d, r := p.Dimension(), min(p.Dimension(), Rows(p))
+	d := p.Dimension()
+	r := min(d, Rows(p))
 	return p.Model.LeastSquares() && predict.IsScalar(p) && d <= mostFeatures && r*d-r*r/2 < len(p.Data.Train.Values)
 }
 
@@ -39,14 +40,15 @@ func (p *Problem) newGapTerms() *gapTerms {
 	g := &gapTerms{quadratic: lanes.Quadratic{
 		Centre: p.optimum, HalfCurvature: slices.Repeat([]float64{p.L2 / 2}, d), Slope: make([]float64, d), L1: p.L1,
 	}}
-	// The slope at x* of the terms that are written as a bowl; zero if they are all of F.
+	// The slope at x* of the terms that are written as a quadratic; zero if they are all of F.
 	slope := make([]float64, d)
 	switch {
 	case p.Model.Rowless:
 		g.loss.Centre = p.zeros
 		for j, curvature := range p.Bowl.Eigenvalues {
 			g.quadratic.HalfCurvature[j] += float64(curvature / 2)
-			g.loss.HalfCurvature, g.loss.Slope = append(g.loss.HalfCurvature, curvature/2), append(g.loss.Slope, -p.Bowl.B[j])
+			g.loss.HalfCurvature = append(g.loss.HalfCurvature, curvature/2)
+			g.loss.Slope = append(g.loss.Slope, -p.Bowl.B[j])
 			slope[j] = float64(curvature*p.optimum[j]) - p.Bowl.B[j]
 		}
 	case p.Network != nil:
@@ -59,9 +61,12 @@ func (p *Problem) newGapTerms() *gapTerms {
 			}
 			break
 		}
-		g.root, g.rootScale = &p.train.Matrix, 0.5/float64(p.train.Rows)
-		if g.triangular = hasSmallRoot(p.Problem); g.triangular {
-			g.root, g.rootScale = p.Root(), 0.5
+		g.root = &p.train.Matrix
+		g.rootScale = 0.5 / float64(p.train.Rows)
+		g.triangular = hasSmallRoot(p.Problem)
+		if g.triangular {
+			g.root = p.Root()
+			g.rootScale = 0.5
 		}
 		for _, x := range p.optimum {
 			g.minusOptimum = append(g.minusOptimum, -x)
@@ -74,7 +79,8 @@ func (p *Problem) newGapTerms() *gapTerms {
 	sloped := p.eigenbasis == nil && !(p.Record.GapBound <= 1e-22*p.Record.InitialGap)
 	g.hasQuadratic = p.Bowl != nil || p.eigenbasis != nil || p.L2 > 0 || p.L1 > 0 || sloped && g.bestLosses == nil
 	if p.Graph != nil {
-		g.fused, g.hasQuadratic = p.fusedPenalty(), true
+		g.fused = p.fusedPenalty()
+		g.hasQuadratic = true
 	}
 	if p.L1 > 0 || p.Graph != nil || g.bestLosses != nil || sloped {
 		for j, x := range p.optimum {
@@ -105,7 +111,8 @@ func (p *Problem) onlyRounding(gap float64, x lanes.Array, lane int) bool {
 
 // lossesAtOptimum uses the kernels, so that their rounding cancels.
 func (p *Problem) lossesAtOptimum() []float64 {
-	best, losses := p.inOneLane(p.optimum), lanes.NewArray(p.train.Rows, 1)
+	best := p.inOneLane(p.optimum)
+	losses := lanes.NewArray(p.train.Rows, 1)
 	single := best.pack
 	single.predictor.Outputs(p.train, best.x, func(from int, z lanes.Array) {
 		single.loss.Each(losses.Slice(from, single.rowsIn(z)), z, p.train.Labels[from:], p.zeros)
@@ -130,7 +137,8 @@ func (p *Problem) AtStart(seed int64) Iterate { return p.inOneLane(p.Start(seed)
 func (p *Problem) InitialGap(seed int64) float64 {
 	// On a network it takes as long as a whole pack's, so the seed's packs share it.
 	gap, _ := p.initialGaps.LoadOrStore(seed, sync.OnceValue(func() float64 {
-		start, gap := p.AtStart(seed), make([]float64, 1)
+		start := p.AtStart(seed)
+		gap := make([]float64, 1)
 		start.Gap(gap)
 		return gap[0]
 	}))

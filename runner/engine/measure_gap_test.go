@@ -13,7 +13,9 @@ import (
 func preparedTable(t *testing.T, s problem.Spec) *Problem {
 	t.Helper()
 	if s.Data != "" {
-		s.Data, s.Target, s.Intercept = "../problem/testdata/"+s.Data, "y", true
+		s.Data = "../problem/testdata/" + s.Data
+		s.Target = "y"
+		s.Intercept = true
 	}
 	p, err := problem.Load(t.Context(), s)
 	if err != nil {
@@ -26,7 +28,8 @@ func preparedTable(t *testing.T, s problem.Spec) *Problem {
 }
 
 func gapAt(p *Problem, x []float64) float64 {
-	it, gap := p.inOneLane(nil), make([]float64, 1)
+	it := p.inOneLane(nil)
+	gap := make([]float64, 1)
 	copy(it.x.Flat(), x)
 	it.Gap(gap)
 	return gap[0]
@@ -45,11 +48,13 @@ func TestRoundingNearTheOptimumDisprovesNothing(t *testing.T) {
 	} {
 		p := preparedTable(t, s)
 		for range 500 {
-			x, spread := p.Optimum(), math.Pow(10, -16+8*random.Float64())
+			x := p.Optimum()
+			spread := math.Pow(10, -16+8*random.Float64())
 			for j := range x {
 				x[j] *= 1 + spread*random.NormFloat64()
 			}
-			if gap := gapAt(p, x); !(gap >= 0) {
+			gap := gapAt(p, x)
+			if !(gap >= 0) {
 				t.Fatalf("%s %s: the gap is %g, and GapRounding %g", s.Model, s.Data, gap, p.Record.GapRounding)
 			}
 		}
@@ -65,7 +70,8 @@ func TestMovingAlongCollinearColumnsDisprovesNothing(t *testing.T) {
 				for j, sign := range []float64{1, -1, 1} { // start − end + duration = 0
 					x[j] += sign * far * p.Data.Columns[j].Scale
 				}
-				if gap := gapAt(p, x); !(gap >= 0) {
+				gap := gapAt(p, x)
+				if !(gap >= 0) {
 					t.Fatalf("%s, scale %s: the gap is %g at a distance of %g", model, scale, gap, far)
 				}
 			}
@@ -78,7 +84,8 @@ func TestAPointBelowAWrongOptimumDisprovesIt(t *testing.T) {
 	right := p.Optimum()
 	p.Record.Optimum = slices.Clone(p.Record.Optimum)
 	p.Record.Optimum[0].Value += 1e-4
-	if gap := gapAt(Prepare(p.Problem, p.k), right); !p.Record.DisprovedBy(gap) {
+	gap := gapAt(Prepare(p.Problem, p.k), right)
+	if !p.Record.DisprovedBy(gap) {
 		t.Errorf("the gap is %g, and GapRounding %g", gap, p.Record.GapRounding)
 	}
 }

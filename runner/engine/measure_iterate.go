@@ -23,7 +23,8 @@ func (p *Pack) Iterate() Iterate { return Iterate{pack: p} }
 func (it *Iterate) Width() int { return cmp.Or(it.x.Width, it.pack.Width()) }
 
 func (it *Iterate) point() lanes.Array {
-	if p := it.pack; it.x.Width == 0 && len(p.tiles) == 1 {
+	p := it.pack
+	if it.x.Width == 0 && len(p.tiles) == 1 {
 		it.x = p.tiles[0].iterate()
 	} else if it.x.Width == 0 {
 		it.x = p.vector(0)
@@ -49,14 +50,17 @@ func (it *Iterate) SquaredDistance(out []float64) {
 
 // Gap is F(x) − F*. It is negative only if x is lower than x* by more than rounding.
 func (it *Iterate) Gap(out []float64) {
-	p, x, form := it.pack, it.point(), it.pack.gap()
+	p := it.pack
+	x := it.point()
+	form := it.pack.gap()
 	width, scale := x.Width, form.rootScale
 	sum, block := p.sums[0][:width], p.sums[1][:width]
 	clear(sum)
 	// Summing each block apart keeps the rounding of a long sum small.
 	addBlock := func() {
 		for lane := range width {
-			sum[lane], block[lane] = sum[lane]+block[lane], 0
+			sum[lane] = sum[lane] + block[lane]
+			block[lane] = 0
 		}
 	}
 	switch {
@@ -144,7 +148,8 @@ func (p *Pack) classify(z lanes.Array, i int) (classes perLane) {
 	for class := 1; class < p.outputs; class++ {
 		for lane, output := range p.output(z, class).At(i) {
 			if output > greatest[lane] {
-				greatest[lane], classes[lane] = output, float64(class)
+				greatest[lane] = output
+				classes[lane] = float64(class)
 			}
 		}
 	}
@@ -153,7 +158,8 @@ func (p *Pack) classify(z lanes.Array, i int) (classes perLane) {
 
 // GradientNorm is the length of F's gradient, or with l1 or a fused penalty of its least subgradient.
 func (it *Iterate) GradientNorm(out []float64) {
-	p, x := it.pack, it.point()
+	p := it.pack
+	x := it.point()
 	p.sumGradients(x, func(int, lanes.Array) {})
 	p.toMean(p.gradient, p.gradient)
 	if p.Graph != nil {

@@ -27,7 +27,9 @@ func (it *Iterate) Sharpness(ctx context.Context, out []float64) error {
 	}
 	x := it.point()
 	hessian := predict.NewHessian(p.Problem.Problem, &p.loss, p.train, x)
-	previous, v, next := lanes.NewArray(x.Count, x.Width), lanes.NewArray(x.Count, x.Width), lanes.NewArray(x.Count, x.Width)
+	previous := lanes.NewArray(x.Count, x.Width)
+	v := lanes.NewArray(x.Count, x.Width)
+	next := lanes.NewArray(x.Count, x.Width)
 	p.k.Broadcast(v, randomDirection(x.Count))
 
 	// Each lane stops by itself, so that its result owes nothing to the others.
@@ -35,8 +37,11 @@ func (it *Iterate) Sharpness(ctx context.Context, out []float64) error {
 		diagonal, beside []float64
 		done             bool
 	}
-	searches, left := make([]search, x.Width), x.Width
-	along, length, factor := lanes.NewVector(x.Width, 0), lanes.NewVector(x.Width, 0), lanes.NewVector(x.Width, 0)
+	searches := make([]search, x.Width)
+	left := x.Width
+	along := lanes.NewVector(x.Width, 0)
+	length := lanes.NewVector(x.Width, 0)
+	factor := lanes.NewVector(x.Width, 0)
 	for round := 1; left > 0; round++ {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -55,12 +60,15 @@ func (it *Iterate) Sharpness(ctx context.Context, out []float64) error {
 				continue
 			}
 			s.diagonal = append(s.diagonal, along[lane])
+			exhausted := length[lane] <= 1e-12*math.Abs(s.diagonal[0])
 			if overflowed(along[lane]) || overflowed(length[lane]) {
-				out[lane], s.done = math.NaN(), true
-			} else if exhausted := length[lane] <= 1e-12*math.Abs(s.diagonal[0]); exhausted || round%checkEvery == 0 {
+				out[lane] = math.NaN()
+				s.done = true
+			} else if exhausted || round%checkEvery == 0 {
 				greatest := tridiagonal.Greatest(s.diagonal, s.beside) + p.L2
 				steady := round > checkEvery && math.Abs(greatest-out[lane]) <= settled*math.Abs(greatest)
-				out[lane], s.done = greatest, exhausted || steady || round == mostRounds
+				out[lane] = greatest
+				s.done = exhausted || steady || round == mostRounds
 			}
 			s.beside = append(s.beside, length[lane])
 			if s.done {
@@ -82,7 +90,9 @@ func negated(out, v []float64) []float64 {
 
 // randomDirection has length 1, and is the same every time.
 func randomDirection(size int) []float64 {
-	random, v, squared := rand.New(rand.NewPCG(1, 2)), make([]float64, size), 0.0
+	random := rand.New(rand.NewPCG(1, 2))
+	v := make([]float64, size)
+	squared := 0.0
 	for j := range v {
 		v[j] = float64(random.Float64()) - 0.5
 		squared += float64(v[j] * v[j])

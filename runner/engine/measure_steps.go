@@ -8,20 +8,20 @@ import (
 	"tracker/runner/lanes"
 )
 
-// How a tile fills in the trail as it steps.
+// How a tile fills in the trace as it steps.
 
 // batchLoss is the place for the loss of the step being taken.
 func (t *tile) batchLoss() []float64 { return t.pack.trace.losses.At(t.slot)[t.first:][:t.width] }
 
 // wantedLoss is batchLoss, or nil if the step's loss is not wanted.
-func (t *tile) wantedLoss(turn stepRequest) []float64 {
-	if !turn.wantLoss {
+func (t *tile) wantedLoss(request stepRequest) []float64 {
+	if !request.wantLoss {
 		return nil
 	}
 	return t.batchLoss()
 }
 
-// keepProduct leaves the product of step i's one row in the trail, which works out its loss later.
+// keepProduct leaves the product of step i's one row in the trace, which works out its loss later.
 func (t *tile) keepProduct(z lanes.Array, i int) {
 	if !t.pack.defersLosses() {
 		t.rowLoss(t.batchLoss(), z, i)
@@ -50,28 +50,29 @@ func (t *tile) addLoss(loss []float64, z lanes.Array, b *sampling.Batch, from in
 	}
 }
 
-// reserve readies the trail for up to so many steps from step i on, which give it nothing but their
+// reserve readies the trace for up to so many steps from step i on, which give it nothing but their
 // products and, unless that is empty, their iterates. They are all logged, or none is measured.
 func (t *tile) reserve(i, most int) (products, iterates lanes.Array) {
 	trace := &t.pack.trace
 	if !trace.log.onlyEveryDistance() || trace.pending.capacity == 1 {
 		return trace.unwanted.Slice(0, t.unmeasured(i, most)), lanes.Array{}
 	}
-	// The step after them finds room in the strip, and empties it.
+	// The step after them finds room in the buffer, and empties it.
 	count := min(most, len(trace.Ticks)-t.slot, trace.pending.capacity-trace.pending.count-1)
 	t.passSlots(i, count)
 	return trace.products.Slice(t.slot-count, count), trace.pending.next(count)
 }
 
-// unmeasured counts the steps from step i on, up to so many, that the trail does not list.
+// unmeasured counts the steps from step i on, up to so many, that the trace does not list.
 func (t *tile) unmeasured(i, most int) int {
-	if measured := t.pack.trace.measured; t.slot < len(measured) {
+	measured := t.pack.trace.measured
+	if t.slot < len(measured) {
 		return min(most, int(measured[t.slot]-t.pack.Iteration)-i-1)
 	}
 	return most
 }
 
-// passSlots moves on past logged steps, from step i on, whose products a kernel leaves in the trail.
+// passSlots moves on past logged steps, from step i on, whose products a kernel leaves in the trace.
 func (t *tile) passSlots(i, count int) {
 	for k, draw := range t.pack.found[i:][:count] {
 		t.pack.trace.labels[t.slot+k] = draw.Label[0]
@@ -105,7 +106,8 @@ func (t *tile) logIterate(measured bool) {
 }
 
 func (t *tile) newlyOverflowed() bool {
-	if p, trace := t.pack, &t.pack.trace; p.defersLosses() {
+	p, trace := t.pack, &t.pack.trace
+	if p.defersLosses() {
 		const safe = 700 // no loss overflows at a smaller product
 		z := t.ownLanes(trace.products).At(t.slot)
 		if !slices.ContainsFunc(z, func(z float64) bool { return !(math.Abs(z+p.Offset()) < safe) }) {
@@ -114,18 +116,19 @@ func (t *tile) newlyOverflowed() bool {
 		p.loss.Scalar.Each(lanes.One(t.batchLoss()), lanes.One(z), trace.labels[t.slot:], p.zeros)
 	}
 	for lane, loss := range t.batchLoss() {
-		if overflowed(loss) && !t.pack.trace.hasDiverged[t.first+lane] {
+		if overflowed(loss) && !trace.hasDiverged[t.first+lane] {
 			return true
 		}
 	}
 	return false
 }
 
-// measurePending empties the strip, which holds the iterates just before the given slot.
+// measurePending empties the buffer, which holds the iterates just before the given slot.
 func (t *tile) measurePending(end int) {
-	if strip := &t.pack.trace.pending; strip.count > 0 {
-		count := strip.count
-		t.measureDistances(strip.take(), end-count, count)
+	pending := &t.pack.trace.pending
+	if pending.count > 0 {
+		count := pending.count
+		t.measureDistances(pending.take(), end-count, count)
 	}
 }
 
@@ -153,7 +156,8 @@ func (t *tile) findDivergences(x lanes.Array, slot, count int) {
 		if trace.hasDiverged[e.Lane] || !trace.log.Distances && !overflowed(t.batchLoss()[i]) {
 			continue
 		}
-		trace.hasDiverged[e.Lane], trace.Divergences = true, append(trace.Divergences, e)
+		trace.hasDiverged[e.Lane] = true
+		trace.Divergences = append(trace.Divergences, e)
 		trace.diverged.Resize(x.Count, p.Width())
 		p.k.Copy(trace.diverged.Lanes(e.Lane, 1), x.Lanes(i, 1))
 	}

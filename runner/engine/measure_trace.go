@@ -11,10 +11,10 @@ import (
 // Logging says what a pack measures while it advances. The zero value is nothing.
 type Logging struct {
 	Every, Before int64 // the logged iterations are the multiples of Every that are under Before
-	// Without Distances, one is measured only to see whether a run whose loss has overflowed has escaped.
+	// Without Distances, one is measured only to see whether a run whose loss has overflowed has diverged.
 	Distances       bool
-	Hold            bool    // every logged iterate, which takes Distances and room
-	DivergenceLimit float64 // the squared distance beyond which a run has escaped
+	Hold            bool    // every logged iterate, which needs Distances and HoldCapacity
+	DivergenceLimit float64 // the squared distance beyond which a run has diverged
 }
 
 // onlyEveryDistance reports whether every step is logged, with its loss and distance and no more.
@@ -46,10 +46,10 @@ type Trace struct {
 	diverged          lanes.Array
 }
 
-// Divergence is a lane that went beyond Farthest at one of the ticks.
+// Divergence is a lane that went beyond DivergenceLimit at one of the ticks.
 type Divergence struct{ Lane, Tick int }
 
-// Failure is a lane whose step could not be taken. Nothing that the trail or the pack holds of it means anything.
+// Failure is a lane whose step could not be taken. Nothing that the trace or the pack holds of it means anything.
 type Failure struct {
 	Lane  int
 	Eta   float64
@@ -59,22 +59,27 @@ type Failure struct {
 // LastLosses returns each lane's batch loss at the last step, if the pack went the whole way.
 func (t *Trace) LastLosses() []float64 { return t.losses.At(len(t.measured) - 1) }
 
-// Diverged returns, in the lanes of Escapes, the iterates at which they escaped.
+// Diverged returns, in the lanes of Divergences, the iterates at which they diverged.
 func (t *Trace) Diverged() Iterate { return Iterate{pack: t.pack, x: t.diverged} }
 
 func (t *Trace) open(p *Pack) {
-	t.pack, t.hasDiverged = p, [lanes.MaxWidth]bool{}
+	t.pack = p
+	t.hasDiverged = [lanes.MaxWidth]bool{}
 	t.losses.Resize(TraceLength+1, p.Width())
 	t.unwanted.Resize(roundRows, p.Width())
 	t.products.Resize(TraceLength+1, p.Width())
-	t.distances.Resize(TraceLength+lanes.MaxWidth, p.Width()) // a strip may be wider than its iterates
+	t.distances.Resize(TraceLength+lanes.MaxWidth, p.Width()) // the pending buffer may be wider than its iterates
 	t.labels = slices.Grow(t.labels[:0], TraceLength+1)[:TraceLength+1]
 	// Four registers hide the latency of a sum, and still fit the first-level cache.
 	t.pending.open(p, min(4*p.k.Register(), lanes.MaxWidth), p.Width())
 }
 
 func (t *Trace) begin(log Logging, iteration int64) {
-	t.log, t.next, t.Ticks, t.measured, t.Divergences = log, math.MaxInt64, t.Ticks[:0], t.measured[:0], t.Divergences[:0]
+	t.log = log
+	t.next = math.MaxInt64
+	t.Ticks = t.Ticks[:0]
+	t.measured = t.measured[:0]
+	t.Divergences = t.Divergences[:0]
 	t.Failures = t.Failures[:0]
 	if log.Every > 0 {
 		t.next = iteration - iteration%log.Every + log.Every
@@ -83,21 +88,26 @@ func (t *Trace) begin(log Logging, iteration int64) {
 
 // extend lists what is measured in the next steps, and returns the slot of the first.
 func (t *Trace) extend(now *Clock, steps int64, final bool) (slot int) {
-	slot, end, perStep := len(t.measured), now.Iteration+steps, t.pack.plan.Step.Work
+	slot = len(t.measured)
+	end := now.Iteration + steps
+	perStep := t.pack.plan.Step.Work
 	for ; t.next <= end && t.next < t.log.Before; t.next += t.log.Every {
 		t.Ticks = append(t.Ticks, record.Tick{Iteration: t.next, Work: now.Work + (t.next-now.Iteration)*perStep})
 		t.measured = append(t.measured, t.next)
 	}
-	if last := len(t.measured) - 1; final && (last < 0 || t.measured[last] != end) {
+	last := len(t.measured) - 1
+	if final && (last < 0 || t.measured[last] != end) {
 		t.measured = append(t.measured, end)
 	}
 	return slot
 }
 
 func (t *Trace) finish() {
-	p, count := t.pack, len(t.measured)
+	p := t.pack
+	count := len(t.measured)
 	if p.defersLosses() {
 		p.loss.Scalar.Each(t.losses.Slice(0, count), t.products.Slice(0, count), t.labels, p.zeros)
 	}
-	t.Losses, t.Distances = t.losses.Flat(), t.distances.Flat()
+	t.Losses = t.losses.Flat()
+	t.Distances = t.distances.Flat()
 }

@@ -23,47 +23,59 @@ func spread(p *Problem, spec *Spec, count int) []Lane {
 	return runs
 }
 
-// A trail has the bits of stopping at each logged iterate to measure it.
-func TestConformanceTrailIsWhatStoppingShows(t *testing.T) {
+// A trace has the bits of stopping at each logged iterate to measure it.
+func TestConformanceTraceIsWhatStoppingShows(t *testing.T) {
 	var memory Memory
 	divergences := 0
 	everyKind(t, func(t *testing.T, p *Problem, spec *Spec) {
 		for i, count := range []int{1, 3, 19} {
 			runs := spread(p, spec, count)
-			log := Logging{Every: int64(3 - i), Before: stepsFor(spec), Distances: true, DivergenceLimit: 1.01 * p.OptimumLength * p.OptimumLength}
-			pack, stopping := memory.NewPack(p, spec, runs), NewPack(p, spec, runs)
-			width, diverged := pack.Width(), map[int]bool{}
+			log := Logging{
+				Every: int64(3 - i), Before: stepsFor(spec), Distances: true,
+				DivergenceLimit: 1.01 * p.OptimumLength * p.OptimumLength,
+			}
+			pack := memory.NewPack(p, spec, runs)
+			stopping := NewPack(p, spec, runs)
+			width := pack.Width()
+			diverged := map[int]bool{}
 			for pack.Iteration < log.Before {
 				trace, _ := pack.Advance(t.Context(), min(log.Before, pack.Iteration+TraceLength-1), log)
 				var want []Divergence
 				for at, tick := range trace.Ticks {
 					stopped, _ := stopping.Advance(t.Context(), (stopping.Iteration/log.Every+1)*log.Every, Logging{})
-					iterate, distances := stopping.Iterate(), make([]float64, width)
+					iterate := stopping.Iterate()
+					distances := make([]float64, width)
 					iterate.SquaredDistance(distances)
 					if tick != (record.Tick{Iteration: stopping.Iteration, Work: stopping.Work}) ||
-						!floats.Same(trace.Losses[at*width:][:width], stopped.LastLosses()) || !floats.Same(trace.Distances[at*width:][:width], distances) {
-						t.Fatalf("%d runs: the trail differs at %+v", count, tick)
+						!floats.Same(trace.Losses[at*width:][:width], stopped.LastLosses()) ||
+						!floats.Same(trace.Distances[at*width:][:width], distances) {
+						t.Fatalf("%d runs: the trace differs at %+v", count, tick)
 					}
 					for lane, distance := range distances {
 						if !(distance <= log.DivergenceLimit) && !diverged[lane] {
-							diverged[lane], want = true, append(want, Divergence{lane, at})
-							if kept := trace.Diverged(); !floats.Same(kept.Weights(lane), iterate.Weights(lane)) {
-								t.Fatalf("%d runs: lane %d did not keep the iterate at which it escaped", count, lane)
+							diverged[lane] = true
+							want = append(want, Divergence{lane, at})
+							stored := trace.Diverged()
+							if !floats.Same(stored.Weights(lane), iterate.Weights(lane)) {
+								t.Fatalf("%d runs: lane %d did not keep the iterate at which it diverged", count, lane)
 							}
 						}
 					}
 				}
-				if divergences += len(want); len(trace.Divergences) != len(want) || slices.ContainsFunc(want, func(e Divergence) bool { return !slices.Contains(trace.Divergences, e) }) {
-					t.Fatalf("%d runs: the escapes are %v, want %v", count, trace.Divergences, want)
+				divergences += len(want)
+				if len(trace.Divergences) != len(want) ||
+					slices.ContainsFunc(want, func(e Divergence) bool { return !slices.Contains(trace.Divergences, e) }) {
+					t.Fatalf("%d runs: the divergences are %v, want %v", count, trace.Divergences, want)
 				}
 			}
-			if last := (log.Before - 1) / log.Every * log.Every; stopping.Iteration != last {
-				t.Errorf("%d runs: the trail ends at %d, want %d", count, stopping.Iteration, last)
+			last := (log.Before - 1) / log.Every * log.Every
+			if stopping.Iteration != last {
+				t.Errorf("%d runs: the trace ends at %d, want %d", count, stopping.Iteration, last)
 			}
 		}
 	})
 	if divergences == 0 {
-		t.Error("no run escaped")
+		t.Error("no run diverged")
 	}
 }
 
@@ -89,13 +101,15 @@ func TestConformanceHeldIteratesMeasureTheSame(t *testing.T) {
 			}
 			following := NewPack(p, spec, pack.lanes[:count])
 			for following.Iteration < pack.Iteration {
-				if _, err := following.Advance(t.Context(), pack.Iteration, Logging{Every: 1, Before: math.MaxInt64, Distances: true, Hold: true}); err != nil {
+				log := Logging{Every: 1, Before: math.MaxInt64, Distances: true, Hold: true}
+				if _, err := following.Advance(t.Context(), pack.Iteration, log); err != nil {
 					t.Fatal(err)
 				}
 			}
 			for _, pack := range []*Pack{pack, following} {
 				held, _ := pack.Held()
-				if heldGaps, heldNorms := measure(&held, len(gaps)); pack.Iteration < 4 || !floats.Same(heldGaps, gaps) || !floats.Same(heldNorms, norms) {
+				heldGaps, heldNorms := measure(&held, len(gaps))
+				if pack.Iteration < 4 || !floats.Same(heldGaps, gaps) || !floats.Same(heldNorms, norms) {
 					t.Errorf("%d runs, %d iterates: held, the gaps are %v, want %v", count, pack.Iteration, heldGaps, gaps)
 				}
 			}

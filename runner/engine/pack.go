@@ -20,7 +20,7 @@ type Pack struct {
 	seeds []int64 // of each lane, unless they all have the spec's
 	tiles []*tile
 
-	singleRow bool         // see Spec.singly
+	singleRow bool         // see Spec.singleRow
 	rows      []int32      // of the steps being taken, and some more
 	found     []lanes.Draw // the same, for steps that take them one at a time
 	counts    []float64    // of rows, where the batch is counted
@@ -86,7 +86,8 @@ func (m *Memory) NewSeededPack(p *Problem, spec *Spec, runs []Lane, seeds []int6
 		seeded.Seed = seeds[0]
 		spec = &seeded
 	}
-	plan, width := spec.Plan, p.k.Width(len(runs))
+	plan := spec.Plan
+	width := p.k.Width(len(runs))
 	if !spec.options.OwnBasis && plan.Linear() && p.inEigenbasis() != nil {
 		p = p.inEigenbasis()
 	}
@@ -98,11 +99,12 @@ func (m *Memory) NewSeededPack(p *Problem, spec *Spec, runs []Lane, seeds []int6
 		pack.seeds = padded(seeds, width)
 		pack.drawnLoss = pack.loss.ByLane()
 	}
-	keptSlopes, widest := 0, tileWidth(p, spec)
+	storedSlopes := 0
+	widest := tileWidth(p, spec)
 	if plan.Correction != 0 {
-		keptSlopes = spec.Shared.Rows * pack.outputs
+		storedSlopes = spec.Shared.Rows * pack.outputs
 	}
-	m.slopes.Reset(keptSlopes, width)
+	m.slopes.Reset(storedSlopes, width)
 	m.states.Reset(p.Dimension()*plan.Vectors, width)
 	m.edges.Reset(p.differences.Rows*plan.EdgeVectors, width)
 	m.numbers.Resize(len(plan.Numbers)*((width+widest-1)/widest), lanes.MaxWidth)
@@ -130,12 +132,12 @@ func (p *Pack) setStart() {
 		p.k.Broadcast(t.state.Vector(0), start)
 	}
 	for lane, seed := range p.seeds {
-		t, place := p.tileOf(lane)
-		t.state.Vector(0).SetLane(place, p.Start(seed))
+		t, inTile := p.tileOf(lane)
+		t.state.Vector(0).SetLane(inTile, p.Start(seed))
 	}
 }
 
-// defersLosses reports whether steps leave their products in the trail, which works out their losses together.
+// defersLosses reports whether steps leave their products in the trace, which works out their losses together.
 func (p *Pack) defersLosses() bool { return p.singleRow && p.seeds == nil }
 
 // UseIdleThreads lets passes over the data use as many more threads as idle says that there are.
@@ -145,15 +147,16 @@ func (p *Pack) UseIdleThreads(idle func() int) { p.rowBlocks.IdleThreads = idle 
 func (p *Pack) Width() int { return len(p.lanes) }
 
 const (
-	// roundRows is how many rows the tiles take turns on: few enough to stay in cache.
+	// roundRows is the most rows of a round, in which each tile in turn takes the same steps.
+	// They are few enough to stay in cache.
 	roundRows = 128
 	// flushEvery is how often negligible numbers become zero. One that shrinks slowly enough to
 	// linger among the subnormals takes longer than this to get there.
 	flushEvery = 256
 )
 
-// Advance takes steps until the given iteration, or a little beyond one at which a run escapes. The
-// trail lasts until the pack next moves, and has room for TraceLength logged iterates.
+// Advance takes steps until the given iteration, or a little beyond one at which a run diverges. The
+// trace lasts until the pack next moves, and can hold TraceLength logged iterates.
 // It fails only if ctx ends inside a long step, and the pack is then of no more use.
 func (p *Pack) Advance(ctx context.Context, until int64, log Logging) (*Trace, error) {
 	size := p.spec.Shared.Batch

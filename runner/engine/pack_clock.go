@@ -45,12 +45,15 @@ func (s *Spec) StepsWithin(ctx context.Context, passes float64) int64 {
 		if s.Plan.HasEqualEpochs() && c.Epochs > 1 {
 			epochWork := c.Work - before
 			more := (budget - c.Work) / epochWork
-			c.Iteration, c.Work, c.Epochs = c.Iteration+more*c.Length, c.Work+more*epochWork, c.Epochs+more
+			c.Iteration = c.Iteration + more*c.Length
+			c.Work = c.Work + more*epochWork
+			c.Epochs = c.Epochs + more
 		}
 	}
 }
 
-// IterationReaching returns the first later iteration at which the pack will have read so many rows, or limit if that is sooner.
+// IterationReaching returns the first later iteration at which the pack will have read so many rows,
+// or limit if that is sooner.
 func (p *Pack) IterationReaching(work, limit int64) int64 {
 	c, perStep := p.Clock, p.plan.Step.Work
 	for {

@@ -8,7 +8,8 @@ import (
 )
 
 func TestStepsWithinAreThoseThatAPackTakes(t *testing.T) {
-	p, random := solved(t, problem.Spec{Model: problem.Linear, Rows: 23, Features: 2}), rand.New(rand.NewPCG(1, 2))
+	p := solved(t, problem.Spec{Model: problem.Linear, Rows: 23, Features: 2})
+	random := rand.New(rand.NewPCG(1, 2))
 	for _, m := range testedMethods() {
 		spec := specOf(p, m, 1+random.IntN(30), nil)
 		if declined(spec, usualLane(spec)) != "" {
@@ -29,7 +30,8 @@ func TestStepsWithinAreThoseThatAPackTakes(t *testing.T) {
 // Counted one by one, these epochs would outlast the test.
 func TestEqualEpochsAreNotCountedOneByOne(t *testing.T) {
 	p := solved(t, problem.Spec{Model: problem.Linear, Rows: 20, Features: 2})
-	if steps := specFor(p, "svrg", 1, nil).StepsWithin(t.Context(), 3e12+2); steps != 40e12+20 {
+	steps := specFor(p, "svrg", 1, nil).StepsWithin(t.Context(), 3e12+2)
+	if steps != 40e12+20 {
 		t.Errorf("%d steps", steps)
 	}
 }

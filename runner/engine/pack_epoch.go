@@ -28,7 +28,8 @@ func (p *Pack) nextEpoch() {
 func (p *Pack) prepareSteps() {
 	p.run(&p.plan.Prepare)
 	for _, t := range p.tiles {
-		if o := p.plan.OnePass; o != nil && !o.Varies {
+		o := p.plan.OnePass
+		if o != nil && !o.Varies {
 			t.updater.setCoefficients()
 		}
 		t.updater.beginEpoch()
@@ -60,20 +61,22 @@ func (t *tile) stagesOf(b *method.Block) []stage {
 
 // readAllRows takes a full gradient. For a snapshot or a table, it also keeps each row's slope.
 func (p *Pack) readAllRows(r method.Read) {
-	point, keeps := p.vector(int(r.Point)), r.Slope == method.Kept && p.plan.Correction != 0
+	point := p.vector(int(r.Point))
+	stores := r.Slope == method.Kept && p.plan.Correction != 0
 	switch {
-	case keeps && p.Epochs == 1 && isZero(point):
+	case stores && p.Epochs == 1 && isZero(point):
 		start := p.snapshotAtZero()
 		p.k.Broadcast(p.slopes, start.slopes)
 		p.gradient.Resize(p.Dimension(), p.Width())
 		p.k.Broadcast(p.gradient, start.gradient)
-	case keeps:
+	case stores:
 		p.sumGradients(point, p.storeSlopes)
 	default:
 		p.sumGradients(point, func(int, lanes.Array) {})
 	}
 	for _, t := range p.tiles {
-		if out := t.state.Vector(int(r.Gradient)); r.Slope == method.Kept {
+		out := t.state.Vector(int(r.Gradient))
+		if r.Slope == method.Kept {
 			p.toMean(out, t.ownLanes(p.gradient))
 		} else {
 			p.k.Copy(out, t.ownLanes(p.gradient))

@@ -17,7 +17,7 @@ type Saved struct {
 	Scale, Pull float64
 }
 
-// tileOf returns the tile that holds a lane, and the lane's place in it.
+// tileOf returns the tile that holds a lane, and the lane's index in it.
 func (p *Pack) tileOf(lane int) (*tile, int) {
 	t := p.tiles[lane/p.tiles[0].width]
 	return t, lane - t.first
@@ -25,12 +25,12 @@ func (p *Pack) tileOf(lane int) (*tile, int) {
 
 // Save returns a lane's state. It shares Reached with the pack, until that next moves.
 func (p *Pack) Save(lane int) Saved {
-	t, place := p.tileOf(lane)
+	t, inTile := p.tileOf(lane)
 	s := Saved{
-		Clock: p.Clock, State: t.state.Lane(place), Edges: t.edges.Lane(place),
-		Slopes: p.slopes.Lane(lane), Numbers: t.stateNumbers().Lane(place),
+		Clock: p.Clock, State: t.state.Lane(inTile), Edges: t.edges.Lane(inTile),
+		Slopes: p.slopes.Lane(lane), Numbers: t.stateNumbers().Lane(inTile),
 	}
-	t.updater.save(place, &s)
+	t.updater.save(inTile, &s)
 	return s
 }
 
@@ -41,12 +41,12 @@ func (p *Pack) Restore(runs int, saved func(lane int) Saved) {
 		if lane < runs {
 			s = saved(lane)
 		}
-		t, place := p.tileOf(lane)
-		t.state.SetLane(place, s.State)
-		t.edges.SetLane(place, s.Edges)
+		t, inTile := p.tileOf(lane)
+		t.state.SetLane(inTile, s.State)
+		t.edges.SetLane(inTile, s.Edges)
 		p.slopes.SetLane(lane, s.Slopes)
-		t.stateNumbers().SetLane(place, s.Numbers)
-		t.updater.restore(place, &s)
+		t.stateNumbers().SetLane(inTile, s.Numbers)
+		t.updater.restore(inTile, &s)
 	}
 	p.Clock = s.Clock
 	if p.Epochs > 0 {

@@ -26,22 +26,29 @@ var pinnedMethods = strings.Fields(`gd gdm nag ppa ppam sgd sgdm snag sppa sppam
 var pinnedProblems = map[string]problem.Spec{
 	"quadratic":       {Model: problem.Quadratic, Features: 9, Condition: 10, Noise: 0.01},
 	"quadratic-lasso": {Model: problem.Quadratic, Features: 9, Condition: 10, L1: weight(0.1)},
-	"eigenbasis":      {Model: problem.Linear, Rows: 50, Features: 7, Noise: 0.1, Intercept: true, Holdout: 0.2, L2: weight(0.01)},
-	"wide":            {Model: problem.Linear, Rows: 12, Features: 510, Noise: 0.1},
-	"lasso":           {Model: problem.Linear, Rows: 40, Features: 7, Noise: 0.1, L1: weight(0.01)},
-	"logistic":        {Model: problem.Logistic, Rows: 40, Features: 11, Intercept: true, L2: weight(0.01)},
-	"poisson-lasso":   {Model: problem.Poisson, Rows: 50, Features: 7, Intercept: true, Holdout: 0.2, L1: weight(0.005)},
-	"sparse-linear":   {Model: problem.Linear, Rows: 40, Features: 2000, Density: 0.005, Noise: 0.1},
-	"sparse-poisson":  {Model: problem.Poisson, Rows: 60, Features: 300, Density: 0.01, Intercept: true, L2: weight(0.1)},
-	"sparse-logistic": {Model: problem.Logistic, Rows: 60, Features: 300, Density: 0.01, Intercept: true, L2: weight(0.001)},
-	"sparse-lasso":    {Model: problem.Logistic, Rows: 60, Features: 300, Density: 0.01, L2: weight(0.001), L1: weight(0.002)},
+	"eigenbasis": {
+		Model: problem.Linear, Rows: 50, Features: 7, Noise: 0.1, Intercept: true, Holdout: 0.2, L2: weight(0.01),
+	},
+	"wide":           {Model: problem.Linear, Rows: 12, Features: 510, Noise: 0.1},
+	"lasso":          {Model: problem.Linear, Rows: 40, Features: 7, Noise: 0.1, L1: weight(0.01)},
+	"logistic":       {Model: problem.Logistic, Rows: 40, Features: 11, Intercept: true, L2: weight(0.01)},
+	"poisson-lasso":  {Model: problem.Poisson, Rows: 50, Features: 7, Intercept: true, Holdout: 0.2, L1: weight(0.005)},
+	"sparse-linear":  {Model: problem.Linear, Rows: 40, Features: 2000, Density: 0.005, Noise: 0.1},
+	"sparse-poisson": {Model: problem.Poisson, Rows: 60, Features: 300, Density: 0.01, Intercept: true, L2: weight(0.1)},
+	"sparse-logistic": {
+		Model: problem.Logistic, Rows: 60, Features: 300, Density: 0.01, Intercept: true, L2: weight(0.001),
+	},
+	"sparse-lasso": {
+		Model: problem.Logistic, Rows: 60, Features: 300, Density: 0.01, L2: weight(0.001), L1: weight(0.002),
+	},
 }
 
 // Stored runs are reused and resumed by key, so no bit may change unless record.Numerics does.
 func TestBitsArePinned(t *testing.T) {
 	path := fmt.Sprintf("testdata/numerics-%d.txt", record.Numerics)
 	var lines []string
-	problems, kinds := map[string]*Problem{}, kindsOfProblem(t)
+	problems := map[string]*Problem{}
+	kinds := kindsOfProblem(t)
 	for name, s := range pinnedProblems {
 		problems[name] = withGivenSolution(t, s)
 	}
@@ -61,7 +68,8 @@ func TestBitsArePinned(t *testing.T) {
 					writeBits(t, hash, p, spec, Lane{Eta: -0.01, Beta: 0.2})
 				}
 			}
-			if nothing := sha256.Sum256(nil); !slices.Equal(hash.Sum(nil), nothing[:]) {
+			nothing := sha256.Sum256(nil)
+			if !slices.Equal(hash.Sum(nil), nothing[:]) {
 				lines = append(lines, fmt.Sprintf("%s %s %.6x\n", name, m, hash.Sum(nil)))
 			}
 		}
@@ -86,7 +94,9 @@ func withGivenSolution(t *testing.T, s problem.Spec) *Problem {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p.Record.Solution = record.Solution{Certified: true, InitialGap: 1, Smoothness: 2, RowSmoothness: 4, StrongConvexity: p.L2}
+	p.Record.Solution = record.Solution{
+		Certified: true, InitialGap: 1, Smoothness: 2, RowSmoothness: 4, StrongConvexity: p.L2,
+	}
 	for j := range p.Dimension() {
 		p.Record.Optimum = append(p.Record.Optimum, record.Weight{Value: float64(j%5-2) / 8})
 	}
@@ -128,7 +138,11 @@ func writeBits(t *testing.T, to io.Writer, p *Problem, spec *Spec, lane Lane) {
 		}
 		count := len(trace.Ticks)
 		fmt.Fprint(to, trace.Ticks, trace.Losses[:count], trace.Distances[:count], trace.LastLosses())
-		iterate, gap, norm, loss, errors := pack.Iterate(), out(), out(), out(), out()
+		iterate := pack.Iterate()
+		gap := out()
+		norm := out()
+		loss := out()
+		errors := out()
 		iterate.Gap(gap)
 		iterate.GradientNorm(norm)
 		if p.Data != nil && p.Data.Test != nil {

@@ -45,13 +45,17 @@ func Prepare(solved *problem.Problem, k *lanes.Kernels) *Problem {
 	p.differences = differences(solved)
 	p.OptimumLength = portable.Norm(p.optimum)
 	size := max(p.Dimension(), Rows(solved), predict.LayerBlock, TraceLength+1)
-	p.ones, p.zeros = slices.Repeat([]float64{1}, size), make([]float64, size)
+	p.ones = slices.Repeat([]float64{1}, size)
+	p.zeros = make([]float64, size)
 	p.gap = sync.OnceValue(p.newGapTerms)
 	p.inEigenbasis = sync.OnceValue(p.newInEigenbasis)
 	p.snapshotAtZero = sync.OnceValue(p.newSnapshotAtZero)
 	p.roundingRates = sync.OnceValue(solved.RoundingRates)
 	if p.Data != nil {
-		p.train = &sampling.Batch{Examples: p.Data.Train, ColumnList: p.columns[:p.Columns()], WeightList: p.columns, Norms: squaredNorms(&p.Data.Train.Matrix)}
+		p.train = &sampling.Batch{
+			Examples: p.Data.Train, ColumnList: p.columns[:p.Columns()], WeightList: p.columns,
+			Norms: squaredNorms(&p.Data.Train.Matrix),
+		}
 	}
 	p.implicit = implicit.NewProblem(solved, k, p.train, p.DivergenceLimit())
 	return p

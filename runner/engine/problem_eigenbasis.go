@@ -13,7 +13,7 @@ import (
 // A step that is linear in its vectors does the same in any orthonormal basis. On dense least squares
 // without l1 it is taken in the Hessian's eigenbasis, where a gap costs d multiplications and not d²/2.
 
-// newInEigenbasis returns the problem in that basis, or nil where turning the data would take long or,
+// newInEigenbasis returns the problem in that basis, or nil where rotating the data would take long or,
 // by mixing directions of very different size, lose digits.
 func (p *Problem) newInEigenbasis() *Problem {
 	const mostCurvatureRatio = 1e6
@@ -22,22 +22,24 @@ func (p *Problem) newInEigenbasis() *Problem {
 		return nil
 	}
 	h := p.implicit.Spectrum()
-	if rank := h.Basis.Rows; rank == 0 || rank < min(d, p.train.Rows) || h.Curvatures[0] > mostCurvatureRatio*h.Curvatures[rank-1] {
+	rank := h.Basis.Rows
+	if rank == 0 || rank < min(d, p.train.Rows) || h.Curvatures[0] > mostCurvatureRatio*h.Curvatures[rank-1] {
 		return nil
 	}
 
 	basis := linalg.Transpose(&h.Basis, nil)
-	turn := func(rows *dataset.Matrix) dataset.Matrix { return *linalg.Product(context.Background(), rows, basis) }
-	data := &dataset.Dataset{Train: dataset.Examples{Matrix: turn(&p.train.Matrix), Labels: p.train.Labels}}
-	if test := p.Data.Test; test != nil {
-		data.Test = &dataset.Examples{Matrix: turn(&test.Matrix), Labels: test.Labels}
+	rotate := func(rows *dataset.Matrix) dataset.Matrix { return *linalg.Product(context.Background(), rows, basis) }
+	data := &dataset.Dataset{Train: dataset.Examples{Matrix: rotate(&p.train.Matrix), Labels: p.train.Labels}}
+	test := p.Data.Test
+	if test != nil {
+		data.Test = &dataset.Examples{Matrix: rotate(&test.Matrix), Labels: test.Labels}
 	}
-	turned := &problem.Problem{Model: p.Model, Data: data, L2: p.L2, Record: p.Record}
-	turned.Record.Optimum = nil
-	for _, x := range turn(&dataset.Matrix{Rows: 1, Columns: d, Values: p.optimum}).Values {
-		turned.Record.Optimum = append(turned.Record.Optimum, record.Weight{Value: x})
+	rotatedProblem := &problem.Problem{Model: p.Model, Data: data, L2: p.L2, Record: p.Record}
+	rotatedProblem.Record.Optimum = nil
+	for _, x := range rotate(&dataset.Matrix{Rows: 1, Columns: d, Values: p.optimum}).Values {
+		rotatedProblem.Record.Optimum = append(rotatedProblem.Record.Optimum, record.Weight{Value: x})
 	}
-	rotated := Prepare(turned, p.k)
+	rotated := Prepare(rotatedProblem, p.k)
 	rotated.original, rotated.eigenbasis = p, h
 	rotated.rotatedInitialGap = rotated.InitialGap(record.NoSeed)
 	return rotated

@@ -15,8 +15,10 @@ func differences(p *problem.Problem) *dataset.Matrix {
 	d := &dataset.Matrix{Columns: p.Dimension(), Starts: []int{0}}
 	if p.Graph != nil {
 		for _, edge := range p.Graph.Edges {
-			d.Indices, d.Values = append(d.Indices, edge[0], edge[1]), append(d.Values, 1, -1)
-			d.Rows, d.Starts = d.Rows+1, append(d.Starts, len(d.Values))
+			d.Indices = append(d.Indices, edge[0], edge[1])
+			d.Values = append(d.Values, 1, -1)
+			d.Rows = d.Rows + 1
+			d.Starts = append(d.Starts, len(d.Values))
 		}
 	}
 	return d
@@ -25,7 +27,8 @@ func differences(p *problem.Problem) *dataset.Matrix {
 // applyGraph multiplies one of the tile's vectors by D or Dᵀ. The kernels need the edges' side without gaps.
 func (t *tile) applyGraph(m method.Map) {
 	p := t.pack
-	vector, onEdges := t.state.Vector(int(m.Vector)), t.edges.Vector(int(m.EdgeVector))
+	vector := t.state.Vector(int(m.Vector))
+	onEdges := t.edges.Vector(int(m.EdgeVector))
 	p.onEdges.Resize(p.differences.Rows, t.width)
 	if !m.Transposed {
 		p.k.Dots(p.onEdges, p.differences, 0, vector)

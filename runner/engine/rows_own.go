@@ -17,20 +17,21 @@ func (s *Spec) MixesSeeds() bool {
 type ownRows struct {
 	tile    *tile
 	streams []sampling.Stream
-	rows    []int32 // of the steps being taken: by place and then by lane
+	rows    []int32 // of the steps being taken: by draw and then by lane
 	drawn   []int32 // one lane's
 
-	recent [2]ownRow // at an even and at an odd place
+	recent [2]ownRow // at an even and at an odd index
 }
 
-// ownRow has each lane's row at one place.
+// ownRow has each lane's row at one index among the draws.
 type ownRow struct {
 	lanes.Row
 	index int
 }
 
 func newOwnRows(t *tile) *ownRows {
-	o, p := &ownRows{tile: t}, t.pack
+	o := &ownRows{tile: t}
+	p := t.pack
 	for _, seed := range p.seeds[t.first:][:t.width] {
 		o.streams = append(o.streams, p.spec.stream(seed))
 	}
@@ -56,20 +57,20 @@ func (o *ownRows) draw(position int64, count int) {
 	o.rows = slices.Grow(o.rows[:0], (count+1)*width)[:(count+1)*width]
 	for lane := range o.streams {
 		o.streams[lane].Fill(o.drawn, position)
-		for place, row := range o.drawn {
-			o.rows[place*width+lane] = row
+		for index, row := range o.drawn {
+			o.rows[index*width+lane] = row
 		}
 	}
 	clear(o.rows[count*width:]) // these are only prefetched
 	o.recent[0].index, o.recent[1].index = -1, -1
 }
 
-// row returns the lanes' rows at a place. They last until those two places on are asked for.
-func (o *ownRows) row(place int) *lanes.Row {
-	p, r := o.tile.pack, &o.recent[place%2]
-	if r.index != place {
-		r.index = place
-		p.k.Interleave(r.Vectors(), &p.train.Matrix, o.rows[place*o.tile.width:][:o.tile.width])
+// row returns the lanes' rows at an index. They last until those two further on are asked for.
+func (o *ownRows) row(index int) *lanes.Row {
+	p, r := o.tile.pack, &o.recent[index%2]
+	if r.index != index {
+		r.index = index
+		p.k.Interleave(r.Vectors(), &p.train.Matrix, o.rows[index*o.tile.width:][:o.tile.width])
 	}
 	return &r.Row
 }

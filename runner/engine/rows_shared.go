@@ -8,7 +8,7 @@ import (
 	"tracker/runner/lanes"
 )
 
-// draws is a stretch of the stream, looked up ahead of the steps. Rows lie anywhere in memory:
+// draws is a part of the stream, looked up ahead of the steps. Rows lie anywhere in memory:
 // looking many up in one loop overlaps the waits, and leaves time to prefetch their values.
 type draws struct {
 	sampling.Stream
@@ -21,7 +21,11 @@ type draws struct {
 
 func (d *draws) open(p *Pack) {
 	d.Stream = p.spec.stream(p.spec.Seed)
-	d.ahead, d.position, d.rows, d.all, d.found = lanes.RowsAhead, 0, d.rows[:0], nil, d.found[:0]
+	d.ahead = lanes.RowsAhead
+	d.position = 0
+	d.rows = d.rows[:0]
+	d.all = nil
+	d.found = d.found[:0]
 	if len(p.tiles) > 1 {
 		d.ahead = roundRows
 	}
@@ -32,20 +36,27 @@ func (d *draws) open(p *Pack) {
 
 // from returns the rows from a position on: at least count, and ahead more.
 func (d *draws) from(position int64, count int) ([]int32, []lanes.Draw) {
-	if offset := int(position - d.position); offset+count+d.ahead <= len(d.rows) {
+	offset := int(position - d.position)
+	if offset+count+d.ahead <= len(d.rows) {
 		return d.rows[offset:], d.found[min(offset, len(d.found)):]
 	}
 	size := count + d.ahead + int(min(16+position, 3*roundRows)) // a short run needs few
-	d.position, d.rows = position, slices.Grow(d.rows[:0], size)[:size]
+	d.position = position
+	d.rows = slices.Grow(d.rows[:0], size)[:size]
 	d.Fill(d.rows, position)
 	if d.all == nil {
 		return d.rows, nil
 	}
 	d.found = slices.Grow(d.found[:0], size)[:size]
-	found, starts, labels, norms, columns := d.found, d.all.Starts, d.all.Labels, d.all.Norms, d.all.Columns
+	found := d.found
+	starts := d.all.Starts
+	labels := d.all.Labels
+	norms := d.all.Norms
+	columns := d.all.Columns
 	for k, i := range d.rows {
 		f := &found[k]
-		if f.Label[0], f.Norm[0] = labels[i], norms[i]; starts != nil {
+		f.Label[0], f.Norm[0] = labels[i], norms[i]
+		if starts != nil {
 			f.From, f.To = starts[i], starts[i+1]
 		} else {
 			f.From, f.To = int(i)*columns, int(i+1)*columns
@@ -60,7 +71,8 @@ func (s *Spec) counted() bool { return s.Shared.Batch > max(s.Shared.Rows, round
 
 // countRows sets rows and counts to those of the next step.
 func (p *Pack) countRows(ctx context.Context) error {
-	rows, size := p.spec.Shared.Rows, int64(p.spec.Shared.Batch)
+	rows := p.spec.Shared.Rows
+	size := int64(p.spec.Shared.Batch)
 	p.counts = slices.Grow(p.counts[:0], rows)[:rows]
 	clear(p.counts)
 	if err := p.draws.Count(ctx, p.counts, p.Iteration*size, size); err != nil {
@@ -69,17 +81,19 @@ func (p *Pack) countRows(ctx context.Context) error {
 	p.rows = p.rows[:0]
 	for row, count := range p.counts {
 		if count > 0 {
-			p.counts[len(p.rows)], p.rows = count, append(p.rows, int32(row))
+			p.counts[len(p.rows)] = count
+			p.rows = append(p.rows, int32(row))
 		}
 	}
 	p.counts = p.counts[:len(p.rows)]
 	return nil
 }
 
-// find sets row to the one at place i among the pack's.
+// find sets row to the one at index i among the pack's.
 func (p *Pack) find(row *lanes.Row, i int) *lanes.Row {
 	f, all := &p.found[i], p.train
-	if row.Values = all.Values[f.From:f.To]; all.Sparse() {
+	row.Values = all.Values[f.From:f.To]
+	if all.Sparse() {
 		row.Indices = all.Indices[f.From:f.To]
 	} else {
 		row.Indices = p.columns
@@ -110,7 +124,8 @@ func (t *tile) drawn(i int) (rows []int32, labels, norms []float64) {
 func (t *tile) sparseRow(i int) *lanes.Row {
 	row := t.pack.find(&t.row, i)
 	if t.state.Large() && t.width > 1 {
-		next, n := &t.pack.found[i+1], len(row.Indices)
+		next := &t.pack.found[i+1]
+		n := len(row.Indices)
 		t.lookAheadColumns = append(slices.Grow(t.lookAheadColumns[:0], n+lanes.LookAhead), row.Indices...)
 		copy(t.lookAheadColumns[n:n+lanes.LookAhead], t.pack.train.Indices[next.From:next.To])
 		row.Indices = t.lookAheadColumns
@@ -118,7 +133,7 @@ func (t *tile) sparseRow(i int) *lanes.Row {
 	return row
 }
 
-// prefetch asks for a row that comes later than the one at place i. The tiles each ask for a part.
+// prefetch asks for a row that comes later than the one at index i. The tiles each ask for a part.
 func (t *tile) prefetch(i int) {
 	if t.ownRows != nil { // they are prefetched as they are interleaved
 		return
@@ -128,7 +143,7 @@ func (t *tile) prefetch(i int) {
 	f := &p.found[later]
 	values := all.Values[f.From:f.To]
 	var indices []int32
-	var kept []float64
+	var stored []float64
 	if all.Sparse() {
 		indices = all.Indices[f.From:f.To]
 	} else if len(p.tiles) > 1 {
@@ -136,13 +151,14 @@ func (t *tile) prefetch(i int) {
 		values = values[from:to]
 	}
 	if t.storedSlopes.Count > 0 {
-		kept = t.storedSlopes.At(int(p.rows[later]))
+		stored = t.storedSlopes.At(int(p.rows[later]))
 	}
-	p.k.Prefetch(values, indices, kept)
+	p.k.Prefetch(values, indices, stored)
 }
 
 // shareOfRow is the columns of a dense row that the tile prefetches.
 func (t *tile) shareOfRow() (from, to int) {
-	columns, width := t.pack.train.Columns, t.pack.Width()
+	columns := t.pack.train.Columns
+	width := t.pack.Width()
 	return columns * t.first / width, columns * (t.first + t.width) / width
 }

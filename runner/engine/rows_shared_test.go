@@ -16,12 +16,15 @@ import (
 
 // spelledOut returns a problem whose rows are the first so many that a spec draws.
 func spelledOut(p *Problem, spec *Spec, count int) *Problem {
-	rows, all := make([]int32, count), &sampling.Batch{}
+	rows := make([]int32, count)
+	all := &sampling.Batch{}
 	stream := spec.stream(spec.Seed)
 	stream.Fill(rows, 0)
 	all.Gather(p.train, rows, false)
 	data := &dataset.Dataset{Train: all.Examples}
-	return Prepare(&problem.Problem{Model: p.Model, Data: data, L2: p.L2, L1: p.L1, Baseline: p.Baseline, Record: p.Record}, p.k)
+	return Prepare(&problem.Problem{
+		Model: p.Model, Data: data, L2: p.L2, L1: p.L1, Baseline: p.Baseline, Record: p.Record,
+	}, p.k)
 }
 
 func TestACountedBatchTakesTheStepOfItsRows(t *testing.T) {
@@ -46,10 +49,13 @@ func TestACountedBatchTakesTheStepOfItsRows(t *testing.T) {
 				if spec.Decline(lane) != "" {
 					continue
 				}
-				got, want := advance(t, NewPack(p, spec, []Lane{lane}), steps), advance(t, NewPack(long, inOrder, []Lane{lane}), steps)
-				d, e := difference(weights(got, 0), weights(want, 0)), difference(got.trace.LastLosses(), want.trace.LastLosses())
+				got := advance(t, NewPack(p, spec, []Lane{lane}), steps)
+				want := advance(t, NewPack(long, inOrder, []Lane{lane}), steps)
+				d := difference(weights(got, 0), weights(want, 0))
+				e := difference(got.trace.LastLosses(), want.trace.LastLosses())
 				if !spec.counted() || inOrder.counted() || !(d < 1e-10 && e < 1e-10) {
-					t.Errorf("%s: the weights differ by %g and the loss by %g", fmt.Sprint(s.Model, s.Features, kind, order, eta), d, e)
+					t.Errorf("%s: the weights differ by %g and the loss by %g",
+						fmt.Sprint(s.Model, s.Features, kind, order, eta), d, e)
 				}
 			}
 		}
@@ -65,7 +71,8 @@ func TestCountedCorrectionsCancel(t *testing.T) {
 		for _, name := range []string{"saga", "svrg"} {
 			spec := specFor(p, name, 2000, map[string]float64{"epoch": 300})
 			spec = changed(spec, func(o *Options) { o.Sampling = "shuffle" })
-			if d := difference(weights(advance(t, NewPack(p, spec, runs), 5), 0), want); !(d < 1e-12) {
+			d := difference(weights(advance(t, NewPack(p, spec, runs), 5), 0), want)
+			if !(d < 1e-12) {
 				t.Errorf("%s at density %g differs from gd by %g", name, density, d)
 			}
 		}
@@ -84,7 +91,8 @@ func TestAHugeBatchTakesLittleMemoryAndCanBeInterrupted(t *testing.T) {
 			runtime.ReadMemStats(&before)
 			pack := advance(t, NewPack(p, spec, slices.Repeat([]Lane{{Eta: 0.1, Beta: 0.5}}, 8)), 1)
 			runtime.ReadMemStats(&after)
-			if bytes := after.TotalAlloc - before.TotalAlloc; bytes > 4<<20 {
+			bytes := after.TotalAlloc - before.TotalAlloc
+			if bytes > 4<<20 {
 				t.Errorf("%s at density %g took %d bytes", name, density, bytes)
 			}
 			if _, err := pack.Advance(ended, 2, Logging{}); !errors.Is(err, context.Canceled) {
@@ -95,7 +103,8 @@ func TestAHugeBatchTakesLittleMemoryAndCanBeInterrupted(t *testing.T) {
 }
 
 func TestDrawsAheadAreThoseOfTheStream(t *testing.T) {
-	stream, random := sampling.NewStream("shuffle", 5, 37), rand.New(rand.NewPCG(1, 2))
+	stream := sampling.NewStream("shuffle", 5, 37)
+	random := rand.New(rand.NewPCG(1, 2))
 	whole := make([]int32, 15_000)
 	stream.Fill(whole, 0)
 	d := draws{Stream: sampling.NewStream("shuffle", 5, 37)}

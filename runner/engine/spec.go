@@ -49,17 +49,19 @@ func NewSpec(p *problem.Problem, m *method.Method, o Options) *Spec {
 		s.Shared.GraphNorm = p.Graph.Bound
 	}
 	if s.samples() {
-		s.Shared.Batch, s.Shared.L = o.Batch, p.Record.BatchSmoothness(o.Batch)
+		s.Shared.Batch = o.Batch
+		s.Shared.L = p.Record.BatchSmoothness(o.Batch)
 	}
 	s.Plan = m.Plan(s.Shared, method.Options{
 		SolveProximal: s.needsSolver(),
 		HasRows:       p.Data != nil, SingleRows: s.samples() && o.Batch == 1 && predict.IsScalar(p),
 		NoSlopes: p.Network != nil, Staged: o.General,
 	})
-	if o := s.Plan.OnePass; o != nil && s.samplesSparseRows() {
-		s.idleStep = o.Program.WithoutGradient()
+	onePass := s.Plan.OnePass
+	if onePass != nil && s.samplesSparseRows() {
+		s.idleStep = onePass.Program.WithoutGradient()
 		if !s.counted() {
-			s.drift = program.DriftOf(o.Program)
+			s.drift = program.DriftOf(onePass.Program)
 		}
 	}
 	return s

@@ -14,9 +14,12 @@ type Costs struct {
 
 // Costs returns the costs of a run of the given form.
 func (s *Spec) Costs(form Form) Costs {
-	p, columns := s.problem, float64(s.problem.Dimension())
-	entries, perRow := s.rowWork(s.rowsHeld(), s.batchEntries()), p.Model.Cost*float64(s.units())
-	c, touched := Costs{Distance: columns}, columns
+	p := s.problem
+	columns := float64(s.problem.Dimension())
+	entries := s.rowWork(s.rowsHeld(), s.batchEntries())
+	perRow := p.Model.Cost * float64(s.units())
+	c := Costs{Distance: columns}
+	touched := columns
 	if form.lazy() {
 		touched = 2 * s.batchWeights()
 		c.Distance *= float64(1 + 2*s.drift.Coefficients) // the iterate must be brought up to date
@@ -28,7 +31,8 @@ func (s *Spec) Costs(form Form) Costs {
 	}
 	c.Evaluation = c.Distance + columns
 	points := float64(s.Plan.Step.Work) / float64(s.Shared.Batch)
-	c.Step = float64(points*(2*entries+float64(float64(s.rowsHeld())*perRow))) + float64(2*touched*float64(s.Plan.Instructions()))
+	c.Step = float64(points * (2*entries + float64(float64(s.rowsHeld())*perRow)))
+	c.Step += float64(2 * touched * float64(s.Plan.Instructions()))
 	c.Step += 2 * float64(s.edges()*s.Plan.Instructions())
 	if s.counted() {
 		c.Step += float64(s.Shared.Batch)
@@ -44,7 +48,8 @@ func (s *Spec) Costs(form Form) Costs {
 	} else {
 		c.Evaluation += s.rowWork(Rows(p), float64(len(p.Data.Train.Values))) + float64(float64(Rows(p))*perRow)
 	}
-	if test := p.Data.Test; test != nil {
+	test := p.Data.Test
+	if test != nil {
 		c.Evaluation += s.rowWork(test.Rows, float64(len(test.Values))) + float64(2*float64(test.Rows)*perRow)
 	}
 	return c
@@ -70,11 +75,12 @@ func (s *Spec) edges() int {
 
 // LaneBytes is about the memory that each run of a pack takes.
 func (s *Spec) LaneBytes(form Form, k *lanes.Kernels) int64 {
-	buffers := 3 // the pack's point and gradient, and the iterate at which a run escaped
+	buffers := 3 // the pack's point and gradient, and the iterate at which a run diverged
 	if !form.lazy() {
 		buffers++ // the step's gradient
 	}
-	if o := s.Plan.OnePass; o != nil && o.Points != nil {
+	o := s.Plan.OnePass
+	if o != nil && o.Points != nil {
 		buffers += 2 // another point and its gradient
 	}
 	numbers := int64(s.problem.Dimension())*int64(s.Plan.Vectors+buffers) + int64(s.edges())*int64(s.Plan.EdgeVectors+1)
@@ -171,7 +177,8 @@ func tileWidth(p *Problem, spec *Spec) int {
 		return width
 	}
 	narrowest := 2 * p.k.Register()
-	if o := spec.Plan.OnePass; o != nil {
+	o := spec.Plan.OnePass
+	if o != nil {
 		narrowest = min(narrowest, p.k.LanesAtOnce(o.Program))
 	}
 	for width > max(narrowest, 4) && 8*width*spec.Plan.Vectors*p.Dimension() > cacheBytes {

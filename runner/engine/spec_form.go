@@ -33,7 +33,7 @@ const (
 	onQuadratic  // quadraticSteps
 )
 
-// updating names a keeper: a way to keep the state's columns.
+// updating names an updater: a way to bring the state's columns up to date.
 type updating int
 
 const (
@@ -48,7 +48,8 @@ func (f Form) lazy() bool { return f.updating == catchUpUpdates || f.updating ==
 
 // singleRow reports whether each step reads one row, and takes a slope from it.
 func (s *Spec) singleRow() bool {
-	if o := s.Plan.OnePass; o != nil {
+	o := s.Plan.OnePass
+	if o != nil {
 		return s.samples() && s.Shared.Batch == 1 && predict.IsScalar(s.problem) && o.Slope != method.Solved
 	}
 	return s.Plan.RowWise
@@ -81,12 +82,17 @@ func (s *Spec) Form(lane Lane) Form {
 		f.stepping = byChainedRow
 	case s.singleRow():
 		f.stepping = byRow
-	case !predict.IsScalar(s.problem) && f.updating == eagerUpdates && o.Points == nil && s.rowsHeld() <= predict.LayerBlock:
+	case f.updating == eagerUpdates && s.stepsByLayer():
 		f.stepping = byLayer
 	default:
 		f.stepping = byBatch
 	}
 	return f
+}
+
+// stepsByLayer reports whether a layer's gradient is whole after one block of rows, and can be applied at once.
+func (s *Spec) stepsByLayer() bool {
+	return !predict.IsScalar(s.problem) && s.Plan.OnePass.Points == nil && s.rowsHeld() <= predict.LayerBlock
 }
 
 // chains reports whether one walk can finish a step and read the next row.
@@ -100,8 +106,10 @@ func (s *Spec) chains() bool {
 
 // chooseUpdating is given the numbers of a run's first step.
 func (s *Spec) chooseUpdating(numbers []float64) updating {
-	o, columns := s.Plan.OnePass, float64(s.problem.Dimension())
-	if d := s.drift; d != nil {
+	o := s.Plan.OnePass
+	columns := float64(s.problem.Dimension())
+	d := s.drift
+	if d != nil {
 		first := make([]float64, d.Coefficients)
 		d.OneStep(first, 1, numbers, 1)
 		if s.canScale() && staysInScale(first[0]) {

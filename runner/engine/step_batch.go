@@ -14,7 +14,8 @@ import (
 // take turns in the list.
 func (t *tile) rowsOf(i int) []int32 {
 	p := t.pack
-	rows, size := p.rows, p.spec.Shared.Batch*t.listedPerRow()
+	rows := p.rows
+	size := p.spec.Shared.Batch * t.listedPerRow()
 	if t.ownRows != nil {
 		rows = t.ownRows.rows
 	} else if p.counts != nil || len(rows) == 0 {
@@ -33,10 +34,12 @@ func (t *tile) batchOf(rows []int32, compact bool) *sampling.Batch {
 		return &t.batch
 	}
 	t.batch.Gather(t.pack.train, rows, compact)
-	if solved := t.pack.Problem.Problem; compact && t.batch.Sparse() && !predict.IsScalar(solved) {
+	solved := t.pack.Problem.Problem
+	if compact && t.batch.Sparse() && !predict.IsScalar(solved) {
 		t.batch.ListWeights(t.pack.train, firstUnits(solved))
 	}
-	t.batch.Counts, t.batch.Total = t.pack.counts, float64(t.pack.spec.Shared.Batch)
+	t.batch.Counts = t.pack.counts
+	t.batch.Total = float64(t.pack.spec.Shared.Batch)
 	return &t.batch
 }
 
@@ -53,7 +56,9 @@ func (t *tile) readPoint(columns []int32) lanes.Array {
 
 // sumGradient sets out to the sum of a batch's gradients, in its weights, and adds its mean loss to loss
 // unless that is nil.
-func (t *tile) sumGradient(out *lanes.Array, l *slopeRule, b *sampling.Batch, rows []int32, point lanes.Array, loss []float64) {
+func (t *tile) sumGradient(
+	out *lanes.Array, l *slopeRule, b *sampling.Batch, rows []int32, point lanes.Array, loss []float64,
+) {
 	out.Resize(len(b.WeightList), t.width)
 	t.pack.predictor.Gradient(*out, b, point, t.slopesOf(l, b, rows, loss))
 }
@@ -91,12 +96,12 @@ type batchSteps struct {
 	otherGradient lanes.Array
 }
 
-func (s *batchSteps) step(_ context.Context, turn stepRequest) (bool, error) {
+func (s *batchSteps) step(_ context.Context, request stepRequest) (bool, error) {
 	p := s.pack
-	rows := s.rowsOf(turn.index)
+	rows := s.rowsOf(request.index)
 	b := s.batchOf(rows, p.form.updating != eagerUpdates)
 	s.columns.ready(b.WeightList)
-	s.sumGradient(&s.gradient, &s.slopeRule, b, rows, s.readPoint(b.WeightList), s.wantedLoss(turn))
+	s.sumGradient(&s.gradient, &s.slopeRule, b, rows, s.readPoint(b.WeightList), s.wantedLoss(request))
 	if s.others != nil {
 		p.k.Scale(s.gradient, s.weight, s.gradient)
 	}
@@ -107,7 +112,7 @@ func (s *batchSteps) step(_ context.Context, turn stepRequest) (bool, error) {
 		p.k.AddScaled(s.gradient, other.weight, s.otherGradient)
 	}
 	s.columns.take(s.gradient, b.WeightList)
-	s.updateTable(turn.index)
+	s.updateTable(request.index)
 	return false, nil
 }
 
@@ -117,11 +122,11 @@ type layerSteps struct {
 	layers *predict.Layers
 }
 
-func (s *layerSteps) step(_ context.Context, turn stepRequest) (bool, error) {
-	rows := s.rowsOf(turn.index)
+func (s *layerSteps) step(_ context.Context, request stepRequest) (bool, error) {
+	rows := s.rowsOf(request.index)
 	b := s.batchOf(rows, false)
-	s.layers.GradientTo(s, b, s.readPoint(b.WeightList), s.slopesOf(&s.slopeRule, b, rows, s.wantedLoss(turn)))
-	s.updateTable(turn.index)
+	s.layers.GradientTo(s, b, s.readPoint(b.WeightList), s.slopesOf(&s.slopeRule, b, rows, s.wantedLoss(request)))
+	s.updateTable(request.index)
 	return false, nil
 }
 
@@ -151,12 +156,13 @@ func newSolver(p *Pack) *implicit.Solver {
 	})
 }
 
-func (s solvedSteps) step(ctx context.Context, turn stepRequest) (bool, error) {
-	b, solver := s.batchOf(s.rowsOf(turn.index), true), s.solver
+func (s solvedSteps) step(ctx context.Context, request stepRequest) (bool, error) {
+	b := s.batchOf(s.rowsOf(request.index), true)
+	solver := s.solver
 	s.columns.ready(b.ColumnList)
 	solver.Start.Resize(b.Columns, s.width)
 	s.walk.Read(solver.Start, b.ColumnList)
-	s.addLossAt(s.wantedLoss(turn), b, solver.Start)
+	s.addLossAt(s.wantedLoss(request), b, solver.Start)
 	solver.FoldInL2(s.slopeRule.reach)
 	if err := solver.Solve(ctx, b); err != nil {
 		return false, err

@@ -9,7 +9,7 @@ import (
 	"tracker/runner/method"
 )
 
-// rowLoop takes the chained steps on dense rows that lie between a stretch's first and last, many in one call.
+// rowLoop takes the chained steps on dense rows that lie between a round's first and last, many in one call.
 type rowLoop struct {
 	*tile
 	plain, measuring func() *lanes.Loop // nil where there is no such kernel
@@ -33,16 +33,20 @@ func (t *tile) newRowLoop() *rowLoop {
 
 func (l *rowLoop) takeMany(i, most int) int {
 	p, trace := l.pack, &l.pack.trace
-	loop, count := l.plain, l.unmeasured(i, most)
+	loop := l.plain
+	count := l.unmeasured(i, most)
 	logged := trace.log.onlyEveryDistance() && l.slot < len(trace.Ticks)
 	if logged {
-		loop, count = l.measuring, min(most, len(trace.Ticks)-l.slot)
+		loop = l.measuring
+		count = min(most, len(trace.Ticks)-l.slot)
 	}
 	if i == 0 || count == 0 || loop() == nil {
 		return 0
 	}
 	if logged {
-		loop().Measure(l.ownLanes(trace.products.Slice(l.slot, count)), l.ownLanes(trace.distances.Slice(l.slot, count)), trace.log.DivergenceLimit)
+		products := l.ownLanes(trace.products.Slice(l.slot, count))
+		distances := l.ownLanes(trace.distances.Slice(l.slot, count))
+		loop().Measure(products, distances, trace.log.DivergenceLimit)
 	}
 	taken := loop().Run(count, p.rows[i:], p.found[i:], p.uniform[i*len(p.plan.Step.Uniform):])
 	if logged {
@@ -60,12 +64,14 @@ func (t *tile) newLoop(measures bool) *lanes.Loop {
 	}
 	s.PrefetchFrom, s.PrefetchTo = t.shareOfRow()
 	parts := stepParts{{Action: compiler.SetUniform, Numbers: p.plan.Step.Uniform}}
-	if o := p.plan.OnePass; o != nil {
+	o := p.plan.OnePass
+	if o != nil {
 		parts.addOnePass(o)
 		s.Slope, s.Out = t.number(o.Product), t.number(o.Product)
 	} else {
 		parts.addStages(p.plan.Step.Stages, p.plan.Chain)
-		s.Slope, s.Out = lanes.Ones, t.number(p.plan.Chain.Product.From)
+		s.Slope = lanes.Ones
+		s.Out = t.number(p.plan.Chain.Product.From)
 	}
 	s.Parts = parts
 	return p.k.NewLoop(s)
@@ -81,7 +87,8 @@ func (s *stepParts) addOnePass(o *method.OnePass) {
 		s.addNumbers(o.Before)
 	}
 	s.addRead(method.Read{
-		Slope: o.Slope, Point: o.Product, Gradient: o.Product, Loss: method.None, Reach: o.Reach, Shrink: o.Shrink, First: true,
+		Slope: o.Slope, Point: o.Product, Gradient: o.Product, Loss: method.None,
+		Reach: o.Reach, Shrink: o.Shrink, First: true,
 	})
 	s.add(compiler.Part{Action: compiler.WalkAndRead, Program: o.Program})
 	s.addNumbers(o.After)

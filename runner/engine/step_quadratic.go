@@ -57,9 +57,9 @@ type quadraticSteps struct {
 	solver *implicit.Solver
 }
 
-func (s *quadraticSteps) step(_ context.Context, turn stepRequest) (bool, error) {
+func (s *quadraticSteps) step(_ context.Context, request stepRequest) (bool, error) {
 	all := s.pack.columns
-	s.drawNoise(turn.index)
-	s.walk.Take(s.read(&s.slopeRule, s.readPoint(all), s.wantedLoss(turn), s.solver), all)
+	s.drawNoise(request.index)
+	s.walk.Take(s.read(&s.slopeRule, s.readPoint(all), s.wantedLoss(request), s.solver), all)
 	return false, nil
 }

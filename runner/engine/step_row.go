@@ -34,18 +34,19 @@ func (t *tile) newOnePass() onePass {
 		if i == 0 {
 			o.weight = t.number(point.Weight)
 		} else {
-			o.others = append(o.others, otherPoint{read: t.newStep(point.Program), weight: t.number(point.Weight), z: lanes.NewArray(1, t.width)})
+			other := otherPoint{read: t.newStep(point.Program), weight: t.number(point.Weight), z: lanes.NewArray(1, t.width)}
+			o.others = append(o.others, other)
 		}
 	}
 	return o
 }
 
 // toRowSlope replaces the product in t.z, of a step's one row, by the slope of its gradient.
-func (t *tile) toRowSlope(turn stepRequest, row *lanes.Row) {
-	if turn.wantLoss {
-		t.keepProduct(t.z, turn.index)
+func (t *tile) toRowSlope(request stepRequest, row *lanes.Row) {
+	if request.wantLoss {
+		t.keepProduct(t.z, request.index)
 	}
-	t.toSlope(&t.slopeRule, t.z, turn.index)
+	t.toSlope(&t.slopeRule, t.z, request.index)
 	if t.others == nil {
 		return
 	}
@@ -53,7 +54,7 @@ func (t *tile) toRowSlope(turn stepRequest, row *lanes.Row) {
 	p.k.Scale(t.z, t.weight, t.z)
 	for _, other := range t.others {
 		other.read.RowDot(other.z.At(0), row)
-		t.toSlope(&t.slopeRule, other.z, turn.index)
+		t.toSlope(&t.slopeRule, other.z, request.index)
 		p.k.AddScaled(t.z, other.weight, other.z)
 	}
 }
@@ -64,13 +65,13 @@ type rowSteps struct {
 	columns columnUpdater
 }
 
-func (s rowSteps) step(_ context.Context, turn stepRequest) (bool, error) {
+func (s rowSteps) step(_ context.Context, request stepRequest) (bool, error) {
 	z := s.z.At(0)
-	row := s.columns.rowDot(z, turn.index)
-	s.toRowSlope(turn, row)
-	s.prefetch(turn.index) // while the slope is on its way
+	row := s.columns.rowDot(z, request.index)
+	s.toRowSlope(request, row)
+	s.prefetch(request.index) // while the slope is on its way
 	s.columns.rowStep(z, row)
-	s.updateTable(turn.index)
+	s.updateTable(request.index)
 	return false, nil
 }
 
@@ -80,16 +81,17 @@ type chainedSteps struct {
 	nextRow lanes.Row
 }
 
-func (s *chainedSteps) step(_ context.Context, turn stepRequest) (bool, error) {
-	p, i := s.pack, turn.index
-	z, row := s.z.At(0), s.rowOf(&s.row, i)
+func (s *chainedSteps) step(_ context.Context, request stepRequest) (bool, error) {
+	p, i := s.pack, request.index
+	z := s.z.At(0)
+	row := s.rowOf(&s.row, i)
 	if i == 0 {
 		s.walk.RowDot(z, row)
 	}
-	s.toRowSlope(turn, row)
+	s.toRowSlope(request, row)
 	s.prefetch(i)
-	distance := s.chainedDistance(turn)
-	if turn.last {
+	distance := s.chainedDistance(request)
+	if request.last {
 		s.walk.RowStep(z, row)
 	} else {
 		s.walk.RowStepDot(z, z, row, s.rowOf(&s.nextRow, i+1), distance, p.optimum)
@@ -99,8 +101,8 @@ func (s *chainedSteps) step(_ context.Context, turn stepRequest) (bool, error) {
 }
 
 // chainedDistance is the place for the distance that a chained walk measures, or nil if it measures none.
-func (t *tile) chainedDistance(turn stepRequest) []float64 {
-	if turn.last || !turn.wantDistance {
+func (t *tile) chainedDistance(request stepRequest) []float64 {
+	if request.last || !request.wantDistance {
 		return nil
 	}
 	return t.distances(t.slot, t.width)

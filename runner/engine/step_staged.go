@@ -65,42 +65,44 @@ func newStagedSteps(t *tile) *stagedSteps {
 	}
 }
 
-func (s *stagedSteps) step(ctx context.Context, turn stepRequest) (bool, error) {
+func (s *stagedSteps) step(ctx context.Context, request stepRequest) (bool, error) {
 	var b *sampling.Batch
-	rows := s.rowsOf(turn.index)
+	rows := s.rowsOf(request.index)
 	if s.pack.Data != nil {
 		b = s.batchOf(rows, true)
 	} else {
-		s.drawNoise(turn.index)
+		s.drawNoise(request.index)
 	}
 	for i := range s.stages {
 		s.runStage(&s.stages[i])
 		for j := range s.stages[i].reads {
-			if err := s.take(ctx, &s.stages[i].reads[j], b, rows, turn); err != nil {
+			if err := s.take(ctx, &s.stages[i].reads[j], b, rows, request); err != nil {
 				return false, err
 			}
 		}
 	}
-	s.updateTable(turn.index)
+	s.updateTable(request.index)
 	return false, nil
 }
 
 // take does one read. A quadratic has no batch.
-func (s *stagedSteps) take(ctx context.Context, r *read, b *sampling.Batch, rows []int32, turn stepRequest) error {
+func (s *stagedSteps) take(ctx context.Context, r *read, b *sampling.Batch, rows []int32, request stepRequest) error {
 	if r.Full {
 		s.pack.readAllRows(r.Read)
 		return nil
 	}
 	var loss []float64
-	logged := r.First && turn.wantLoss
+	logged := r.First && request.wantLoss
 	if logged || r.Loss != method.None {
 		loss = s.loss
 		clear(loss)
 	}
 
-	point, columns := s.state.Vector(int(r.Point)), s.pack.columns
+	point := s.state.Vector(int(r.Point))
+	columns := s.pack.columns
 	if b != nil {
-		point, columns = s.gather(point, b.WeightList), b.WeightList
+		point = s.gather(point, b.WeightList)
+		columns = b.WeightList
 	}
 	var gradient lanes.Array
 	switch {
@@ -178,14 +180,15 @@ func newStagedRowSteps(t *tile) *stagedRowSteps {
 	s := &stagedRowSteps{tile: t, stages: t.newStages(&t.pack.plan.Step)}
 	if t.pack.train.Sparse() {
 		s.dense = lanes.Row{Indices: t.pack.columns, Values: make([]float64, t.pack.Dimension())}
-	} else if s.chain = t.pack.plan.Chain; s.chain != nil {
+	} else if t.pack.plan.Chain != nil {
+		s.chain = t.pack.plan.Chain
 		s.chained = t.newStep(s.chain.Walk)
 	}
 	return s
 }
 
-func (s *stagedRowSteps) step(_ context.Context, turn stepRequest) (bool, error) {
-	p, i := s.pack, turn.index
+func (s *stagedRowSteps) step(_ context.Context, request stepRequest) (bool, error) {
+	p, i := s.pack, request.index
 	stored := s.rowOf(&s.row, i)
 	row, sparse := stored, s.dense.Values != nil
 	if sparse {
@@ -202,15 +205,15 @@ func (s *stagedRowSteps) step(_ context.Context, turn stepRequest) (bool, error)
 		switch {
 		case s.chain != nil && j == 0 && i > 0:
 			s.takeAhead()
-		case s.chain != nil && j == s.chain.Stage && !turn.last:
+		case s.chain != nil && j == s.chain.Stage && !request.last:
 			product := s.number(s.chain.Product.From)
-			distance = s.chainedDistance(turn)
+			distance = s.chainedDistance(request)
 			s.chained.RowStepDot(lanes.Ones[:s.width], product, row, s.rowOf(&s.nextRow, i+1), distance, p.optimum)
 		case stage.walk != nil:
 			stage.walk.RowStep(lanes.Ones[:s.width], row)
 		}
 		for k := range stage.reads {
-			s.take(&stage.reads[k], turn)
+			s.take(&stage.reads[k], request)
 		}
 	}
 	if sparse {
@@ -231,16 +234,16 @@ func (s *stagedRowSteps) takeAhead() {
 }
 
 // take turns the row's product with a point into the loss and the slope there.
-func (s *stagedRowSteps) take(r *read, turn stepRequest) {
+func (s *stagedRowSteps) take(r *read, request stepRequest) {
 	z := lanes.One(s.number(r.Point))
-	if r.First && turn.wantLoss {
-		s.keepProduct(z, turn.index)
+	if r.First && request.wantLoss {
+		s.keepProduct(z, request.index)
 	}
 	if r.Loss != method.None {
-		s.rowLoss(s.number(r.Loss), z, turn.index)
+		s.rowLoss(s.number(r.Loss), z, request.index)
 	}
 	if r.Gradient != method.None {
-		s.toSlope(&r.slopeRule, z, turn.index)
+		s.toSlope(&r.slopeRule, z, request.index)
 	}
 }
 

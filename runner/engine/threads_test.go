@@ -9,8 +9,11 @@ import (
 )
 
 func TestIdleThreadsChangeNoBits(t *testing.T) {
-	for _, s := range []problem.Spec{{Rows: 17_001, Features: 16}, {Rows: 130, Features: 2100}, {Rows: 9000, Features: 3000, Density: 0.01}} {
-		s.Model, s.L2 = problem.Logistic, weight(0.01)
+	for _, s := range []problem.Spec{
+		{Rows: 17_001, Features: 16}, {Rows: 130, Features: 2100}, {Rows: 9000, Features: 3000, Density: 0.01},
+	} {
+		s.Model = problem.Logistic
+		s.L2 = weight(0.01)
 		p := solved(t, s)
 		if len(p.train.Values) < predict.ThreadedValues {
 			t.Fatalf("%+v is too small to be shared out", s)
@@ -21,9 +24,11 @@ func TestIdleThreadsChangeNoBits(t *testing.T) {
 			for _, idle := range []int{0, 1, 5} {
 				pack := NewPack(p, spec, spread(p, spec, count))
 				pack.UseIdleThreads(func() int { return idle })
-				iterate, got := advance(t, pack, 3).Iterate(), make([]float64, pack.Width())
+				iterate := advance(t, pack, 3).Iterate()
+				got := make([]float64, pack.Width())
 				iterate.Gap(got)
-				if got = append(got, iterate.Weights(count-1)...); idle == 0 {
+				got = append(got, iterate.Weights(count-1)...)
+				if idle == 0 {
 					want = got
 				} else if !slices.Equal(got, want) {
 					t.Errorf("%d × %d, %d runs: %d more threads change the result", s.Rows, s.Features, count, idle)

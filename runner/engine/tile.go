@@ -22,13 +22,13 @@ type tile struct {
 	// takeMany, unless it is nil, takes some steps from step i on in one call, and returns how many.
 	takeMany func(i, most int) int
 	blocks   map[*method.Block][]stage // those that run between steps
-	slot     int                       // in the trail, of the next measured step
+	slot     int                       // in the trace, of the next measured step
 	onePass
 
-	storedSlopes lanes.Array // the pack's slopes
+	storedSlopes lanes.Array // the tile's lanes of the pack's slopes
 	newSlopes    []float64   // the slopes of this step, for the table
 	meanChange   []float64   // the multiple of a row that the table's mean gains
-	scratch      []float64   // scratch
+	scratch      []float64   // for one vector, within a call
 
 	ownRows          *ownRows // where the lanes have different seeds
 	row              lanes.Row
@@ -39,13 +39,13 @@ type tile struct {
 
 // A stepper takes a tile's steps, each on the pack's current rows.
 type stepper interface {
-	// step reports whether it has also set the turn's distance.
-	step(ctx context.Context, turn stepRequest) (hasDistance bool, err error)
+	// step reports whether it has also set the step's distance.
+	step(ctx context.Context, request stepRequest) (hasDistance bool, err error)
 }
 
-// stepRequest is one of the steps being taken.
+// stepRequest asks for one of a round's steps.
 type stepRequest struct {
-	index        int
+	index        int // in the round
 	last         bool
 	wantLoss     bool
 	wantDistance bool
@@ -62,11 +62,12 @@ func newTile(p *Pack, first, width int) *tile {
 		meanChange: lanes.NewVector(width, 0), scratch: lanes.NewVector(width, 0),
 	}
 	t.state.Planar = wantsPlanarState(p, t.state.Array)
-	for place, value := range p.plan.Numbers {
-		fill(t.number(int32(place)), value)
+	for index, value := range p.plan.Numbers {
+		fill(t.number(int32(index)), value)
 	}
 	for i, lane := range p.lanes[first:][:width] {
-		t.number(method.EtaNumber)[i], t.number(method.BetaNumber)[i] = lane.Eta, lane.Beta
+		t.number(method.EtaNumber)[i] = lane.Eta
+		t.number(method.BetaNumber)[i] = lane.Beta
 	}
 	if p.seeds != nil {
 		t.ownRows = newOwnRows(t)
@@ -78,7 +79,8 @@ func newTile(p *Pack, first, width int) *tile {
 		t.onePass = t.newOnePass()
 	}
 	t.stepper, t.updater = t.newStepper()
-	if loop := t.newRowLoop(); loop != nil {
+	loop := t.newRowLoop()
+	if loop != nil {
 		t.takeMany = loop.takeMany
 	}
 	return t
@@ -119,7 +121,7 @@ func (t *tile) newStepper() (stepper, updater) {
 // ownLanes views the tile's lanes of an array as wide as the pack.
 func (t *tile) ownLanes(a lanes.Array) lanes.Array { return a.Lanes(t.first, t.width) }
 
-// takeSteps takes steps on the pack's current rows, and measures those that the trail lists from a slot on.
+// takeSteps takes steps on the pack's current rows, and measures those that the trace lists from a slot on.
 func (t *tile) takeSteps(ctx context.Context, steps, slot int) error {
 	p, trace := t.pack, &t.pack.trace
 	hasNumbers := p.plan.NumbersEveryStep()
@@ -139,7 +141,8 @@ func (t *tile) takeSteps(ctx context.Context, steps, slot int) error {
 		if hasNumbers {
 			t.numbersBefore(i)
 		}
-		hasDistance, err := t.stepper.step(ctx, stepRequest{i, last, measured, logged && trace.log.Distances})
+		request := stepRequest{index: i, last: last, wantLoss: measured, wantDistance: logged && trace.log.Distances}
+		hasDistance, err := t.stepper.step(ctx, request)
 		if err != nil {
 			return err
 		}

@@ -8,7 +8,7 @@ import (
 
 // A rule's numbers, each with a value for every lane: the coefficients of its programs, and its own state.
 
-func (t *tile) number(place int32) []float64 { return t.numbers.At(int(place))[:t.width] }
+func (t *tile) number(at int32) []float64 { return t.numbers.At(int(at))[:t.width] }
 
 func (t *tile) stateNumbers() lanes.Array {
 	return t.numbers.Slice(method.FirstStateNumber, t.pack.plan.StateNumbers).Lanes(0, t.width)
@@ -25,8 +25,8 @@ func (p *Pack) findUniform(b *method.Block, from, count int64) {
 
 // setUniform takes those of the iteration with the given index among them.
 func (t *tile) setUniform(b *method.Block, index int) {
-	for k, place := range b.Uniform {
-		fill(t.number(place), t.pack.uniform[index*len(b.Uniform)+k])
+	for k, at := range b.Uniform {
+		fill(t.number(at), t.pack.uniform[index*len(b.Uniform)+k])
 	}
 }
 

@@ -33,18 +33,20 @@ func (t *tile) toSlope(l *slopeRule, z lanes.Array, i int) {
 	t.toSlopes(l, z, labels, norms, rows)
 }
 
-// correct turns the slopes of the given rows into their differences from the kept ones.
-// The kept ones stay as they are until updateTable.
+// correct turns the slopes of the given rows into their differences from the stored ones.
+// The stored ones stay as they are until updateTable.
 func (t *tile) correct(slopes lanes.Array, rows []int32) {
-	p, count, perRow := t.pack, t.pack.rowsIn(slopes), t.listedPerRow()
+	p := t.pack
+	count := t.pack.rowsIn(slopes)
+	perRow := t.listedPerRow()
 	for i := range count {
 		for output := range p.outputs {
 			slope := slopes.At(output*count + i)
 			if p.plan.Correction == method.LessTable {
 				t.newSlopes = append(t.newSlopes, slope...)
 			}
-			for lane, kept := range t.storedSlopesAt(output, rows[i*perRow:][:perRow]) {
-				slope[lane] -= kept
+			for lane, stored := range t.storedSlopesAt(output, rows[i*perRow:][:perRow]) {
+				slope[lane] -= stored
 			}
 		}
 	}
@@ -56,11 +58,13 @@ func (t *tile) storedSlopesAt(output int, rows []int32) []float64 {
 	if len(rows) == 1 {
 		return t.storedSlopes.At(first + int(rows[0]))
 	}
-	all, width, kept := t.pack.slopes.Flat()[t.first:], t.pack.Width(), t.scratch[:len(rows)]
+	all := t.pack.slopes.Flat()[t.first:]
+	width := t.pack.Width()
+	stored := t.scratch[:len(rows)]
 	for lane, row := range rows {
-		kept[lane] = all[(first+int(row))*width+lane]
+		stored[lane] = all[(first+int(row))*width+lane]
 	}
-	return kept
+	return stored
 }
 
 // updateTable keeps the slopes of step i and moves their mean, for a method that has a table.
@@ -69,8 +73,10 @@ func (t *tile) updateTable(step int) {
 	if p.plan.Correction != method.LessTable {
 		return
 	}
-	mean, columns := t.state.Vector(method.MeanVector), p.train.Columns
-	rows, perRow := t.rowsOf(step), t.listedPerRow()
+	mean := t.state.Vector(method.MeanVector)
+	columns := p.train.Columns
+	rows := t.rowsOf(step)
+	perRow := t.listedPerRow()
 	for i := range len(rows) / perRow {
 		row := &t.row
 		if t.ownRows != nil {
@@ -88,14 +94,17 @@ func (t *tile) updateTable(step int) {
 // storeSlope puts the step's slope number i in the table, where storedSlopesAt finds it. It sets change to the
 // multiple of the row which the mean must gain. A row drawn twice has no change left the second time.
 func (t *tile) storeSlope(i, output int, rows []int32) {
-	fresh, share := t.newSlopes[i*t.width:][:t.width], 1/float64(t.pack.train.Rows)
-	kept, change := t.storedSlopesAt(output, rows)[:len(fresh)], t.meanChange[:len(fresh)]
-	for lane, slope := range fresh {
-		change[lane], kept[lane] = (slope-kept[lane])*share, slope
+	newSlopes := t.newSlopes[i*t.width:][:t.width]
+	share := 1 / float64(t.pack.train.Rows)
+	stored := t.storedSlopesAt(output, rows)[:len(newSlopes)]
+	change := t.meanChange[:len(newSlopes)]
+	for lane, slope := range newSlopes {
+		change[lane] = (slope - stored[lane]) * share
+		stored[lane] = slope
 	}
 	if len(rows) > 1 {
 		for lane, row := range rows {
-			t.storedSlopes.At(output*t.pack.train.Rows + int(row))[lane] = fresh[lane]
+			t.storedSlopes.At(output*t.pack.train.Rows + int(row))[lane] = newSlopes[lane]
 		}
 	}
 }

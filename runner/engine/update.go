@@ -6,8 +6,8 @@ import (
 	"tracker/runner/lanes"
 )
 
-// A updater holds a tile's columns. One that is lazy lets them fall behind, so that a sparse step costs only
-// its rows' non-zeros.
+// An updater decides when a tile's columns take their steps. One that is lazy lets them fall behind, so that a sparse
+// step costs only its rows' non-zeros.
 type updater interface {
 	// setCoefficients takes in those of the next steps, and beginEpoch follows an epoch's first.
 	setCoefficients()
@@ -26,7 +26,7 @@ type updater interface {
 	resume()
 }
 
-// A columnUpdater is a keeper that applies a one-pass step to the columns.
+// A columnUpdater is an updater that applies a one-pass step to the columns.
 type columnUpdater interface {
 	updater
 	// ready lets the listed columns be read, and take steps with a gradient that is zero in all others.
@@ -77,7 +77,8 @@ func (e eagerColumns) rowStep(slope []float64, row *lanes.Row) { e.tile.walk.Row
 // eachBlock walks the tile's columns in blocks that stay in the first-level cache.
 func (t *tile) eachBlock(do func(from, count int)) {
 	const blockNumbers = 2048
-	columns, size := t.pack.Dimension(), max(1, blockNumbers/(t.width*t.state.Vectors))
+	columns := t.pack.Dimension()
+	size := max(1, blockNumbers/(t.width*t.state.Vectors))
 	for from := 0; from < columns; from += size {
 		do(from, min(size, columns-from))
 	}

@@ -19,9 +19,9 @@ type activeColumns struct {
 	untouched int
 	steps     int32
 
-	position []int32    // for each of the problem's columns, one more than its place among those
+	position []int32    // for each of the problem's columns, one more than its position among those
 	reached  []int32    // for each touched column, how many of the steps it has taken
-	swaps    [][2]int32 // of places, to be undone: columns in order are faster to walk
+	swaps    [][2]int32 // of positions, to be undone: columns in order are faster to walk
 	group    []int32
 }
 
@@ -48,19 +48,24 @@ func (m *activeColumns) renumber() {
 
 func (m *activeColumns) swap(i, j int32) {
 	a, b := m.columns[i], m.columns[j]
-	m.columns[i], m.columns[j], m.position[a], m.position[b] = b, a, j+1, i+1
+	m.columns[i] = b
+	m.columns[j] = a
+	m.position[a] = j + 1
+	m.position[b] = i + 1
 }
 
 func (m *activeColumns) ready(columns []int32) {
 	for _, column := range columns {
-		switch place := m.position[column] - 1; {
-		case place < 0:
+		switch position := m.position[column] - 1; {
+		case position < 0:
 			m.columns = append(m.columns, column)
-			m.position[column], m.reached[column] = int32(len(m.columns)), m.steps
-		case int(place) < m.untouched:
+			m.position[column] = int32(len(m.columns))
+			m.reached[column] = m.steps
+		case int(position) < m.untouched:
 			m.untouched--
-			m.swaps, m.reached[column] = append(m.swaps, [2]int32{place, int32(m.untouched)}), 0
-			m.swap(place, int32(m.untouched))
+			m.swaps = append(m.swaps, [2]int32{position, int32(m.untouched)})
+			m.reached[column] = 0
+			m.swap(position, int32(m.untouched))
 		}
 	}
 	m.catchUp(columns)
@@ -117,10 +122,12 @@ func (m *activeColumns) catchUpAll() {
 	}
 	m.idle.Repeat(m.columns[:m.untouched], int(m.steps))
 	m.catchUp(m.columns[m.untouched:])
-	for _, places := range slices.Backward(m.swaps) {
-		m.swap(places[0], places[1])
+	for _, positions := range slices.Backward(m.swaps) {
+		m.swap(positions[0], positions[1])
 	}
-	m.untouched, m.steps, m.swaps = len(m.columns), 0, m.swaps[:0]
+	m.untouched = len(m.columns)
+	m.steps = 0
+	m.swaps = m.swaps[:0]
 }
 
 func (m *activeColumns) peek(out lanes.Array) {
@@ -144,8 +151,8 @@ func (m *activeColumns) dropResting() {
 		}
 	})
 	m.columns = m.columns[:0]
-	for column, place := range m.position {
-		if place > 0 {
+	for column, position := range m.position {
+		if position > 0 {
 			m.columns = append(m.columns, int32(column))
 		}
 	}

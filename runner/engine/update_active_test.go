@@ -19,12 +19,15 @@ func TestColumnsAtRestChangeNoBits(t *testing.T) {
 				spec := specFor(p, name, batch, nil)
 				// A neighbour that overflows keeps every column awake.
 				for _, runs := range [][]Lane{{{0.02, 0.5}, {0.1, 0.1}}, {{0.02, 0.5}, {1e90, 0.5}}} {
-					pack, all, fewest := NewPack(p, spec, runs), NewPack(dense, on(dense, spec), runs), p.Dimension()
+					pack := NewPack(p, spec, runs)
+					all := NewPack(dense, on(dense, spec), runs)
+					fewest := p.Dimension()
 					for iteration := int64(128); iteration <= 1280; iteration += 128 {
 						advance(t, pack, iteration)
 						advance(t, all, iteration)
 						fewest = min(fewest, len(pack.tiles[0].updater.(*activeColumns).columns))
-						if got, want := weights(pack, 0), weights(all, 0); !floats.Same(got, want) {
+						got, want := weights(pack, 0), weights(all, 0)
+						if !floats.Same(got, want) {
 							t.Fatalf("%v: after %d steps the weights differ by %g", runs, iteration, difference(got, want))
 						}
 					}

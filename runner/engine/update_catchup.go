@@ -25,7 +25,7 @@ type catchUpColumns struct {
 	routes       []lanes.Route // of the columns of the step being taken
 }
 
-// catchUpTable keeps the table.
+// catchUpTable holds what stretches of consecutive steps do to a column that no row touches.
 type catchUpTable interface {
 	beginEpoch()
 	// extend takes in the step from now to now + 1.
@@ -49,7 +49,9 @@ func newCatchUpColumns(t *tile) *catchUpColumns {
 		l.table = &productTable{columns: l, from: make([]lanes.Route, l.window+1)}
 	} else {
 		table := &powerTable{columns: l}
-		l.window, l.kernel, l.table = longestWindow, p.k.NewDrift(drift, t.state, 2*radix+1), table
+		l.window = longestWindow
+		l.kernel = p.k.NewDrift(drift, t.state, 2*radix+1)
+		l.table = table
 		l.kernel.Cross = table.crossZero
 	}
 	drift.NoSteps(l.kernel.Stretch(0), t.width)
@@ -84,9 +86,12 @@ func (l *catchUpColumns) visit(columns []int32) []lanes.Route {
 	if len(l.routes) < len(columns) {
 		l.routes = make([]lanes.Route, 2*len(columns))
 	}
-	routes, from, reached, next := l.routes[:len(columns)], l.table.routes(l.now), l.reached, l.now+1
+	routes := l.routes[:len(columns)]
+	from := l.table.routes(l.now)
+	reached, next := l.reached, l.now+1 // in locals, so that the loop need not load them again
 	for k, column := range columns {
-		routes[k], reached[column] = from[reached[column]], next
+		routes[k] = from[reached[column]]
+		reached[column] = next
 	}
 	return routes
 }

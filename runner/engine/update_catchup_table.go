@@ -10,6 +10,7 @@ import (
 	"tracker/runner/portable"
 )
 
+// radix splits a number of steps into two digits, each of which has an entry in the table.
 const radix = 256
 
 // powerTable is the table for steps that are all alike. Entry i stands for i steps up to radix,
@@ -20,7 +21,8 @@ type powerTable struct {
 }
 
 func (t *powerTable) beginEpoch() {
-	if one := t.columns.kernel.Stretch(1); t.built == 0 || !slices.Equal(one, t.columns.oneStep) {
+	one := t.columns.kernel.Stretch(1)
+	if t.built == 0 || !slices.Equal(one, t.columns.oneStep) {
 		copy(one, t.columns.oneStep)
 		t.built = 1
 	}
@@ -31,7 +33,8 @@ func (t *powerTable) extend(now int32) {
 		return
 	}
 	t.built++
-	if steps := int(t.built); steps <= radix {
+	steps := int(t.built)
+	if steps <= radix {
 		t.columns.join(steps, steps-1, 1)
 	} else if steps%radix == 0 {
 		entry := radix - 1 + steps/radix
@@ -50,7 +53,8 @@ var powerRoutes = sync.OnceValue(func() []lanes.Route {
 	routes := make([]lanes.Route, longestWindow+1)
 	for i := range routes {
 		steps := longestWindow - i
-		if routes[i].Near = lanes.Entry(steps % radix); steps >= radix {
+		routes[i].Near = lanes.Entry(steps % radix)
+		if steps >= radix {
 			routes[i].Far = lanes.Entry(radix - 1 + steps/radix)
 		}
 	}
@@ -65,7 +69,8 @@ func (t *powerTable) crossZero(state lanes.State, columns []int32, entries []lan
 	for k, column := range columns {
 		for ; crossed[k] != 0; crossed[k] &= crossed[k] - 1 {
 			lane := bits.TrailingZeros32(crossed[k])
-			x, pull := &state.Vector(0).At(int(column))[lane], state.Vector(int(g)).At(int(column))[lane]
+			x := &state.Vector(0).At(int(column))[lane]
+			pull := state.Vector(int(g)).At(int(column))[lane]
 			after := func(steps int) float64 {
 				if steps > radix {
 					steps = radix - 1 + steps/radix
@@ -80,21 +85,23 @@ func (t *powerTable) crossZero(state lanes.State, columns []int32, entries []lan
 			}
 			for jump := 1 << (bits.Len(uint(left)) - 1); jump > 0; jump /= 2 {
 				if jump < left {
-					if next := after(jump); next != 0 && next < 0 == (*x < 0) {
+					next := after(jump)
+					if next != 0 && next < 0 == (*x < 0) {
 						*x, left = next, left-jump
 					}
 				}
 			}
-			*x, left = after(1), left-1
+			*x = after(1)
+			left = left - 1
 			*x = after(left % radix)
 			*x = after(left - left%radix)
 		}
 	}
 }
 
-// productTable is the table for steps that differ. A column at step s meets now at their parting: the
+// productTable is the table for steps that differ. A column at step s meets now at their meeting point: the
 // latest multiple of 2ᵏ, for the highest bit k in which s and now differ. The table holds the
-// stretch from each s to its parting, and from each parting to now; a step changes about twelve.
+// stretch from each s to its meeting point, and from each meeting point to now; a step changes about twelve.
 type productTable struct {
 	columns *catchUpColumns
 	from    []lanes.Route // each step

@@ -27,7 +27,8 @@ func lazyMatchesEager(t *testing.T, p *Problem, spec *Spec, runs []Lane, toleran
 			advance(t, lazy, iteration)
 			advance(t, dense, iteration)
 			for lane, run := range alike {
-				if d := difference(weights(lazy, lane), weights(dense, lane)); !(d <= tolerance) {
+				d := difference(weights(lazy, lane), weights(dense, lane))
+				if !(d <= tolerance) {
 					t.Errorf("%+v: after %d steps, lazy and dense differ by %g", run, iteration, d)
 				}
 			}
@@ -39,8 +40,11 @@ func TestLazyStepsGiveTheDenseIterates(t *testing.T) {
 	const l2 = 0.01
 	p := wide(t, problem.Logistic, l2, 0)
 	doubleRoot := func(beta float64) Lane { return Lane{math.Pow(1-math.Sqrt(beta), 2) / l2, beta} }
-	runs := []Lane{{0.1, 0}, {0.1, 0.1}, {0.05, 0.9}, {1e-4, 0.999}, doubleRoot(0.95), doubleRoot(0.99), {1e-9, 0.5}, {0.4, 0.3}}
-	for _, name := range []string{"sgd", "sgdm", "snag", "sppa", "sppam", "svrg", "svrg++", "saga", "katyusha", "katyusha-ns", "katyusha-naive", "katyusha-magnet",
+	runs := []Lane{
+		{0.1, 0}, {0.1, 0.1}, {0.05, 0.9}, {1e-4, 0.999}, doubleRoot(0.95), doubleRoot(0.99), {1e-9, 0.5}, {0.4, 0.3},
+	}
+	for _, name := range []string{"sgd", "sgdm", "snag", "sppa", "sppam", "svrg", "svrg++", "saga",
+		"katyusha", "katyusha-ns", "katyusha-naive", "katyusha-magnet",
 		"katyusha-x", "sarah", "torch-momentum"} {
 		for _, batch := range []int{1, 6} {
 			t.Run(fmt.Sprint(name, " batch ", batch), func(t *testing.T) {
@@ -66,7 +70,8 @@ func TestLazyStepsGiveTheDenseIterates(t *testing.T) {
 func TestLazyStepsOnLongRuns(t *testing.T) {
 	p := wide(t, problem.Linear, 1e-4, 0)
 	for name, parameters := range map[string]map[string]float64{"sgdm": nil, "saga": nil, "katyusha": {"epoch": 230}} {
-		lazyMatchesEager(t, p, specFor(p, name, 1, parameters), []Lane{{0.01, 0}, {0.003, 0.9}}, 1e-10, 65_535, 65_537, 70_000)
+		lazyMatchesEager(t, p, specFor(p, name, 1, parameters), []Lane{{0.01, 0}, {0.003, 0.9}},
+			1e-10, 65_535, 65_537, 70_000)
 	}
 }
 
@@ -88,9 +93,11 @@ func TestLazyStepsWithL1(t *testing.T) {
 func TestLazyStepsDivergeAsDenseOnesDo(t *testing.T) {
 	p := wide(t, problem.Linear, 0.5, 0)
 	for _, name := range []string{"sgd", "sgdm", "svrg"} {
-		spec, runs := specFor(p, name, 1, nil), []Lane{{4.6, 0.1}, {-0.3, 0.5}}
+		spec := specFor(p, name, 1, nil)
+		runs := []Lane{{4.6, 0.1}, {-0.3, 0.5}}
 		lazyMatchesEager(t, p, spec, runs, 1e-10, 100, 600)
-		if x := weights(advance(t, NewPack(p, spec, runs), 600), 0); !(slices.Max(x) > 1e12) {
+		x := weights(advance(t, NewPack(p, spec, runs), 600), 0)
+		if !(slices.Max(x) > 1e12) {
 			t.Errorf("%s did not diverge", name)
 		}
 	}
@@ -98,7 +105,8 @@ func TestLazyStepsDivergeAsDenseOnesDo(t *testing.T) {
 
 func TestScaledStepsThatOutgrowTheirScale(t *testing.T) {
 	p := wide(t, problem.Logistic, 0.5, 0)
-	lazyMatchesEager(t, p, specFor(p, "sgd", 1, map[string]float64{"eta_decay": -1}), []Lane{{Eta: 0.001}, {Eta: 0.0005}}, 1e-10, 1500, 2100)
+	lazyMatchesEager(t, p, specFor(p, "sgd", 1, map[string]float64{"eta_decay": -1}),
+		[]Lane{{Eta: 0.001}, {Eta: 0.0005}}, 1e-10, 1500, 2100)
 
 	spec := specOf(p, rule(`name = "growing"
 		epoch_length = "2 * n"
@@ -108,10 +116,13 @@ func TestScaledStepsThatOutgrowTheirScale(t *testing.T) {
 }
 
 func TestResumingVaryingLazySteps(t *testing.T) {
-	p, runs := wide(t, problem.Logistic, 0.01, 0), []Lane{{0.3, 0.9}, {0.1, 0.5}}
+	p := wide(t, problem.Logistic, 0.01, 0)
+	runs := []Lane{{0.3, 0.9}, {0.1, 0.5}}
 	for _, spec := range []*Spec{specFor(p, "sgdm", 1, map[string]float64{"eta_decay": 0.5}), specFor(p, "fista", 1, nil)} {
-		resumed, unbroken := advance(t, NewPack(p, spec, runs), 1777).Narrowed([]int{1}), NewPack(p, spec, runs)
-		if resumed.form.updating != catchUpUpdates || !slices.Equal(weights(advance(t, resumed, 2500), 0), weights(advance(t, unbroken, 2500), 1)) {
+		resumed := advance(t, NewPack(p, spec, runs), 1777).Narrowed([]int{1})
+		unbroken := NewPack(p, spec, runs)
+		if resumed.form.updating != catchUpUpdates ||
+			!slices.Equal(weights(advance(t, resumed, 2500), 0), weights(advance(t, unbroken, 2500), 1)) {
 			t.Errorf("%s: a resumed run differs from an unbroken one", spec.Method.Name)
 		}
 	}
@@ -125,7 +136,8 @@ func TestALargeStateChangesNoBits(t *testing.T) {
 			spec := specFor(p, name, batch, nil)
 			runs := spread(p, spec, 16)
 			crowd := advance(t, NewPack(p, spec, runs), 500)
-			if state := crowd.tiles[0].state; !state.Large() || state.Planar != (name == "svrg") {
+			state := crowd.tiles[0].state
+			if !state.Large() || state.Planar != (name == "svrg") {
 				t.Fatalf("%s: the state is not of the kind to be tested", name)
 			}
 			want := weights(advance(t, NewPack(p, spec, runs[2:3]), 900), 0)
@@ -149,7 +161,9 @@ func TestLazyStepsOnNews20(t *testing.T) {
 }
 
 func TestLazyStepsOnNews20Classes(t *testing.T) {
-	p := layered(t, problem.Spec{Model: problem.Softmax, Data: testkit.PublicData(t, "news20.bz2"), Scale: "rows", L2: weight(1e-5)}, "")
+	p := layered(t, problem.Spec{
+		Model: problem.Softmax, Data: testkit.PublicData(t, "news20.bz2"), Scale: "rows", L2: weight(1e-5),
+	}, "")
 	spec := specFor(p, "sgdm", 1, nil)
 	if p.Classes != 20 || !spec.Form(Lane{0.5, 0.9}).lazy() {
 		t.Fatalf("%d classes have the form %+v", p.Classes, spec.Form(Lane{0.5, 0.9}))

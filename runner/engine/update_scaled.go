@@ -28,20 +28,29 @@ type scaledColumns struct {
 	z       lanes.Array
 }
 
+// The kernels look for g where a plan puts the mean gradient. This compiles only while the two agree.
+var _ [method.MeanVector]struct{} = [lanes.ScaledMeanVector]struct{}{}
+
 const leastScale, greatestScale = 1e-100, 1e100
 
 // staysInScale reports whether a window of steps that multiply by c keeps the scale within those bounds.
 func staysInScale(c float64) bool { return math.Abs(c-1) < 0.003 }
 
-// wantsPlanarState reports whether steps should keep away from g. They then wait on half as much memory, if a
-// column's w fills cache lines of its own.
+// wantsPlanarState reports whether w and g should lie apart, for steps that need not read g.
+// They then wait on half as much memory, if a column's w fills cache lines of its own.
 func wantsPlanarState(p *Pack, state lanes.Array) bool {
 	return p.form.updating == scaledUpdates && p.plan.Correction == method.LessSnapshot && state.Large() && state.Width >= 8
 }
 
 func newScaledColumns(t *tile) *scaledColumns {
 	p, drift := t.pack, t.pack.spec.drift
-	correction := map[method.Slope]lanes.Correction{method.LessSnapshot: lanes.Snapshot, method.LessTable: lanes.Table}[p.plan.Correction]
+	correction := lanes.Plain
+	switch p.plan.Correction {
+	case method.LessSnapshot:
+		correction = lanes.Snapshot
+	case method.LessTable:
+		correction = lanes.Table
+	}
 	s := &scaledColumns{
 		Scaled: p.k.NewScaled(t.state, correction, p.loss.Scalar), tile: t, drift: drift, w: t.state.Vector(0),
 		oneStep: make([]float64, 2*t.width), z: lanes.NewArray(p.spec.Shared.Batch, t.width),
@@ -53,8 +62,9 @@ func newScaledColumns(t *tile) *scaledColumns {
 		s.knowsWithG = make([]bool, p.train.Rows)
 		p.withG.Resize(p.train.Rows, t.width)
 	}
-	// A wide pack or a large state gains nothing by running ahead: the time goes to memory.
-	if p.singleRow && t.width <= 8 && !t.state.Large() && t.slopeRule.slope != method.Implicit && !p.plan.NumbersEveryStep() {
+	// A wide pack or a large state gains nothing by taking many steps in a call: the time goes to memory.
+	small := t.width <= 8 && !t.state.Large()
+	if small && p.singleRow && t.slopeRule.slope != method.Implicit && !p.plan.NumbersEveryStep() {
 		t.takeMany = s.takeMany
 	}
 	return s
@@ -81,22 +91,27 @@ func (s *scaledColumns) tidy(int64) {
 	}
 }
 
-func (s *scaledColumns) step(_ context.Context, turn stepRequest) (bool, error) {
+func (s *scaledColumns) step(_ context.Context, request stepRequest) (bool, error) {
 	if s.z.Count == 1 {
-		s.rowStep(turn)
+		s.rowStep(request)
 		return false, nil
 	}
-	t, p, first := s.tile, s.tile.pack, turn.index*s.z.Count
-	rows := t.rowsOf(turn.index)
+	t := s.tile
+	p := s.tile.pack
+	first := request.index * s.z.Count
+	rows := t.rowsOf(request.index)
 	b := &t.batch // only its labels and norms
-	b.Rows, b.Labels, b.Norms = len(rows), b.Labels[:0], b.Norms[:0]
+	b.Rows = len(rows)
+	b.Labels = b.Labels[:0]
+	b.Norms = b.Norms[:0]
 	for i, found := range p.found[first:][:len(rows)] {
 		t.prefetch(first + i)
 		s.dot(s.z.At(i), first+i)
-		b.Labels, b.Norms = append(b.Labels, found.Label[0]), append(b.Norms, found.Norm[0])
+		b.Labels = append(b.Labels, found.Label[0])
+		b.Norms = append(b.Norms, found.Norm[0])
 	}
 	s.advance()
-	if turn.wantLoss {
+	if request.wantLoss {
 		t.addLoss(t.batchLoss(), s.z, b, 0)
 	}
 	t.toSlopes(&t.slopeRule, s.z, b.Labels, b.Norms, rows)
@@ -109,20 +124,20 @@ func (s *scaledColumns) step(_ context.Context, turn stepRequest) (bool, error) 
 	return false, nil
 }
 
-func (s *scaledColumns) rowStep(turn stepRequest) {
+func (s *scaledColumns) rowStep(request stepRequest) {
 	t := s.tile
 	z := t.z.At(0)
-	row := s.dot(z, turn.index)
+	row := s.dot(z, request.index)
 	s.advance()
-	t.toRowSlope(turn, row)
-	t.prefetch(turn.index) // while the slope is on its way
+	t.toRowSlope(request, row)
+	t.prefetch(request.index) // while the slope is on its way
 	if t.slopeRule.slope == method.LessTable {
-		t.storeSlope(0, 0, t.rowsOf(turn.index))
+		t.storeSlope(0, 0, t.rowsOf(request.index))
 	}
 	s.Move(z, t.meanChange, row)
 }
 
-// dot sets z to the product with the row at place i among the pack's, and returns the row.
+// dot sets z to the product with the row at index i among the pack's, and returns the row.
 func (s *scaledColumns) dot(z []float64, i int) *lanes.Row {
 	t, p := s.tile, s.tile.pack
 	row := t.sparseRow(i)
@@ -130,7 +145,8 @@ func (s *scaledColumns) dot(z []float64, i int) *lanes.Row {
 		s.Dot(z, row, t.scratch, false)
 		return row
 	}
-	known, withG := &s.knowsWithG[p.rows[i]], p.withG.At(int(p.rows[i]))
+	known := &s.knowsWithG[p.rows[i]]
+	withG := p.withG.At(int(p.rows[i]))
 	p.k.Prefetch(withG, nil, nil)
 	s.Dot(z, row, withG, *known)
 	*known = true
@@ -152,7 +168,8 @@ func (s *scaledColumns) takeMany(i, most int) int {
 
 func (s *scaledColumns) advance() {
 	s.Advance()
-	if s.now++; !s.steady {
+	s.now++
+	if !s.steady {
 		s.keepInScale()
 	}
 }
@@ -165,11 +182,14 @@ func (s *scaledColumns) keepInScale() {
 		}
 		for j := range s.w.Count {
 			w := &s.w.At(j)[lane]
-			if *w *= scale; s.g.Count > 0 {
+			*w *= scale
+			if s.g.Count > 0 {
 				*w = math.FMA(s.Pull[lane], s.g.At(j)[lane], *w)
 			}
 		}
-		s.Scale[lane], s.Pull[lane], s.Factor[lane] = 1, 0, s.Push[lane]
+		s.Scale[lane] = 1
+		s.Pull[lane] = 0
+		s.Factor[lane] = s.Push[lane]
 	}
 }
 
@@ -188,11 +208,15 @@ func (s *scaledColumns) catchUpAll() {
 }
 
 func (s *scaledColumns) save(lane int, to *Saved) {
-	to.Scale, to.Pull, to.Now = s.Scale[lane], s.Pull[lane], int32(s.now)
+	to.Scale = s.Scale[lane]
+	to.Pull = s.Pull[lane]
+	to.Now = int32(s.now)
 }
 
 func (s *scaledColumns) restore(lane int, from *Saved) {
-	s.Scale[lane], s.Pull[lane], s.now = from.Scale, from.Pull, int64(from.Now)
+	s.Scale[lane] = from.Scale
+	s.Pull[lane] = from.Pull
+	s.now = int64(from.Now)
 }
 
 func (s *scaledColumns) resume() {}

@@ -17,8 +17,11 @@ const (
 	Table
 )
 
+// ScaledMeanVector is the vector of the state in which Scaled's kernels find g.
+const ScaledMeanVector = 1
+
 // Scaled takes sparse steps x ← C·x + K·g + Push·gradient, where x = Scale·w + Pull·g. The state's
-// vector 0 is w and, with a correction, vector 1 is g.
+// vector 0 is w and, with a correction, ScaledMeanVector is g.
 type Scaled struct {
 	Scale, Pull, C, K, Push []float64
 	Factor                  []float64 // Push/Scale, after Advance

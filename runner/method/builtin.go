@@ -57,7 +57,9 @@ func Parse(text string) (*Method, error) {
 		return nil, fmt.Errorf("the text defines %d methods, not one", len(file.Method))
 	}
 	d := file.Method[0].Definition
-	d.Text, d.Parameters, d.ParameterFormulas = text, map[string]float64{}, map[string]string{}
+	d.Text = text
+	d.Parameters = map[string]float64{}
+	d.ParameterFormulas = map[string]string{}
 	for name, value := range file.Method[0].Defaults {
 		switch value := value.(type) {
 		case int64:
@@ -65,7 +67,8 @@ func Parse(text string) (*Method, error) {
 		case float64:
 			d.Parameters[name] = value
 		default:
-			d.Parameters[name], d.ParameterFormulas[name] = math.NaN(), fmt.Sprint(value)
+			d.Parameters[name] = math.NaN()
+			d.ParameterFormulas[name] = fmt.Sprint(value)
 		}
 	}
 	return Compile(d)

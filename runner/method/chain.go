@@ -51,7 +51,8 @@ func (l *lowering) chain(stages []Stage) *Chain {
 			if len(point) != 1 || point[0].Coefficient != program.Plus || !point[0].Value.IsVector() {
 				return nil
 			}
-			c.Walk.Read, c.Product = point, ahead()
+			c.Walk.Read = point
+			c.Product = ahead()
 			continue
 		case in.Op == program.Total:
 			c.Totals = append(c.Totals, ahead())

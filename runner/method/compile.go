@@ -11,7 +11,8 @@ import (
 // Compile checks a definition. Its error is a *Mistake.
 func Compile(d Definition) (*Method, error) {
 	m := &Method{Definition: d}
-	for _, check := range []func() error{m.parse, m.checkParameters, m.findStates, m.checkCalls, m.checkFormulas, m.findTypes} {
+	checks := []func() error{m.parse, m.checkParameters, m.findStates, m.checkCalls, m.checkFormulas, m.findTypes}
+	for _, check := range checks {
 		if err := check(); err != nil {
 			return nil, err
 		}
@@ -34,7 +35,8 @@ func (m *Method) parse() error {
 	}
 	m.parameterDefaults = map[string]statement{}
 	for _, name := range sortedKeys(m.ParameterFormulas) {
-		m.parameterDefaults[name] = r.formula(Place{"parameters", slices.Index(m.ParameterNames(), name)}, m.ParameterFormulas[name])
+		place := Place{"parameters", slices.Index(m.ParameterNames(), name)}
+		m.parameterDefaults[name] = r.formula(place, m.ParameterFormulas[name])
 	}
 	for i, condition := range m.Requires {
 		m.requires = append(m.requires, r.formula(Place{"requires", i}, condition))
@@ -86,8 +88,10 @@ func (m *Method) checkCalls() error {
 			if functions[e.function].reads != theBatch {
 				return nil
 			}
-			readsBatch, m.Implicit = true, m.Implicit || e.function == "proximal"
-			reduced, tabled := strings.HasPrefix(e.function, "reduced_"), strings.HasPrefix(e.function, "table_")
+			readsBatch = true
+			m.Implicit = m.Implicit || e.function == "proximal"
+			reduced := strings.HasPrefix(e.function, "reduced_")
+			tabled := strings.HasPrefix(e.function, "table_")
 			last := e.operands[len(e.operands)-1]
 			switch {
 			case s.Key != "step":
@@ -95,7 +99,8 @@ func (m *Method) checkCalls() error {
 			case m.FullBatch && (reduced || tabled):
 				return s.mistake("a full batch has no variance to reduce; use gradient")
 			case reduced && (last.name == "" || m.sets(last.name, step)):
-				return s.mistake("the snapshot w in %s(u, w) must be a name that start or epoch_start sets, and step does not", e.function)
+				return s.mistake("the snapshot w in %s(u, w) must be a name that start or epoch_start sets, and step does not",
+					e.function)
 			case reduced && m.snapshot != "" && m.snapshot != last.name:
 				return s.mistake("a rule has one snapshot, and %s is already that", m.snapshot)
 			case tabled && table != "":
@@ -218,7 +223,8 @@ func (m *Method) checkFormulas() error {
 			}
 		})
 		t := newTranslator(m, nil)
-		if t.at = s.Place; err == nil {
+		t.at = s.Place
+		if err == nil {
 			t.value(s.value)
 		}
 		return cmp.Or(err, t.err)
@@ -238,7 +244,8 @@ func (m *Method) checkFormulas() error {
 			eta = nil // the two defaults cannot wait for each other
 		}
 	})
-	err := cmp.Or(check(m.defaultEta, beta...), check(m.defaultBeta, eta...), check(m.epochLength, "epoch_number", "random"))
+	err := cmp.Or(check(m.defaultEta, beta...), check(m.defaultBeta, eta...),
+		check(m.epochLength, "epoch_number", "random"))
 	for _, condition := range m.requires {
 		err = cmp.Or(err, check(condition, append(beta, "eta")...))
 	}
@@ -249,12 +256,14 @@ func (m *Method) checkFormulas() error {
 func (m *Method) findTypes() error {
 	var t *translator
 	for changed := true; changed; {
-		t, changed = newTranslator(m, nil), false
+		t = newTranslator(m, nil)
+		changed = false
 		t.blocks()
 		for _, results := range t.results {
 			for i, result := range results {
 				if t.isVector(result) && m.states[i].space == number {
-					m.states[i].space, changed = t.spaceOf(result), true
+					m.states[i].space = t.spaceOf(result)
+					changed = true
 				}
 			}
 		}
@@ -268,19 +277,22 @@ func (m *Method) findTypes() error {
 			continue
 		}
 		vectors++
-		if i := slices.Index(m.Log, s.name); i >= 0 {
+		i := slices.Index(m.Log, s.name)
+		if i >= 0 {
 			return Place{"log", i}.mistake("%s is a vector, and only numbers are logged; set a name to its norm, say", s.name)
 		}
 	}
 	if vectors > MaxStateVectors {
-		return Place{Key: "step"}.mistake("a rule may keep at most %d vectors between steps, and this keeps %d", MaxStateVectors, vectors)
+		return Place{Key: "step"}.mistake("a rule may keep at most %d vectors between steps, and this keeps %d",
+			MaxStateVectors, vectors)
 	}
 	m.applies = t.dependencies(1).inputs
 	return nil
 }
 
 func (m *Method) hash() [sha256.Size]byte {
-	text := fmt.Appendf(nil, "%t %q %v; %v; %v", m.FullBatch, m.Log, m.defaultEta.value, m.defaultBeta.value, m.epochLength.value)
+	text := fmt.Appendf(nil, "%t %q %v; %v; %v", m.FullBatch, m.Log, m.defaultEta.value,
+		m.defaultBeta.value, m.epochLength.value)
 	for _, name := range sortedKeys(m.parameterDefaults) {
 		text = fmt.Appendf(text, "; %s is %v", name, m.parameterDefaults[name].value)
 	}

@@ -60,7 +60,8 @@ func masked(code string) string {
 }
 
 func (r *reader) expression(code string) *expression {
-	sign, dots := foreign.FindString(code), dottedName.FindStringSubmatch(code)
+	sign := foreign.FindString(code)
+	dots := dottedName.FindStringSubmatch(code)
 	switch {
 	case strings.TrimSpace(code) == "":
 		return r.fail("an expression is missing")
@@ -92,7 +93,8 @@ func (r *reader) text(at file.Location) string {
 
 // misplaced words the parser's complaint for someone who has never heard of tokens.
 func (r *reader) misplaced(err *file.Error) string {
-	sign, before := r.text(err.Location), r.text(file.Location{To: err.From})
+	sign := r.text(err.Location)
+	before := r.text(file.Location{To: err.From})
 	switch {
 	case !strings.HasPrefix(err.Message, "unexpected token"):
 		return err.Message

@@ -17,7 +17,8 @@ type function struct {
 
 // operandSpaces says what an operand must be. One that has another letter may be anything.
 var operandSpaces = map[rune][]space{
-	'u': {weights}, 'w': {weights}, 'e': {edges}, 'h': {number}, 'p': {weights, edges}, 'q': {weights, edges}, 'v': {weights},
+	'u': {weights}, 'w': {weights}, 'e': {edges}, 'h': {number},
+	'p': {weights, edges}, 'q': {weights, edges}, 'v': {weights},
 }
 
 // reading is which rows a function reads.
@@ -34,7 +35,9 @@ func (f function) usage(name string) string {
 }
 
 func functionNames() []string {
-	return slices.DeleteFunc(sortedKeys(functions), func(name string) bool { return !isName(name) || name == "and" || name == "or" })
+	return slices.DeleteFunc(sortedKeys(functions), func(name string) bool {
+		return !isName(name) || name == "and" || name == "or"
+	})
 }
 
 func unary(build func(g *graph, a id) id) function {
@@ -160,7 +163,8 @@ func (t *translator) meanGradient(slope Slope, full bool, at id) id {
 
 // twoPointGradient is the reduced gradient where no slopes are kept, so that the snapshot's is taken afresh.
 func (t *translator) twoPointGradient(at, snapshot id) id {
-	here, there := t.read(node{index: int32(Explicit), a: at}), t.read(node{index: int32(Explicit), a: snapshot})
+	here := t.read(node{index: int32(Explicit), a: at})
+	there := t.read(node{index: int32(Explicit), a: snapshot})
 	return t.add(t.divide(t.wrap(rounded, t.subtract(here, there)), t.given["b"]), t.state(meanState, weights))
 }
 

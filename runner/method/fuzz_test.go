@@ -20,8 +20,12 @@ func use(t *testing.T, d Definition) error {
 	}
 	penalised := Shared{Batch: 3, L2: 0.1, L1: 0.1, Fused: 0.1, GraphNorm: 4, Mu: 0.1, Schedule: Schedule{"cosine", 0.1}}
 	for _, s := range []Shared{{Batch: 1}, penalised} {
-		s.Rows, s.L, s.Parameters = 10, 1, m.Parameters
-		for _, o := range []Options{{SolveProximal: true}, {HasRows: true, SingleRows: s.Batch == 1, SolveProximal: s.L1 > 0}} {
+		s.Rows = 10
+		s.L = 1
+		s.Parameters = m.Parameters
+		for _, o := range []Options{
+			{SolveProximal: true}, {HasRows: true, SingleRows: s.Batch == 1, SolveProximal: s.L1 > 0},
+		} {
 			p := m.Plan(s, o)
 			eta, beta := p.Complete(math.NaN(), math.NaN())
 			p.Decline(eta, beta)
@@ -67,23 +71,31 @@ func TestGreatRulesTakeLittleMemory(t *testing.T) {
 		step  string
 		sound bool
 	}{
-		"doubling":          {repeated("x = x + x\n", 330) + descend, true},
-		"squaring":          {repeated("x = x * x\n", 330) + descend, true},
-		"powers":            {"x = gradient(" + nested("(", "x", "**4)", 490) + ")", true},
-		"totals in a row":   {repeated("x = x / norm(x)\n", 245) + descend, true},
-		"wide sums":         {states + repeated("v# = v# + t * x; x = x + eta * v#\n", 15) + repeated("x = v1 + t * x; v1 = v2 + t * x\n", 75) + descend, true},
-		"reads and totals":  {states + repeated("x = prox(v# - loss(x) * x, norm(x))\n", 14) + repeated("x = x / sum(x)\n", 190) + descend, true},
-		"many states":       {repeated("k# = k# * 2\n", 55) + repeated("x = x + x\n", 270) + descend, true},
-		"parentheses":       {"x = gradient(" + nested("(", "x", ")", 4900) + ")", true},
-		"signs":             {"x = " + strings.Repeat("-", 9000) + "gradient(x)", false},
-		"chains in chains":  {"x = gradient(x) * " + nested("(1 < ", "t", " < 2)", 500), false},
-		"a chain's call":    {"x = " + nested("(1 < ", "t", " < 2)", 500) + "(x)", false},
-		"a megabyte of (":   {"x = " + strings.Repeat("(\n", megabyte/2), false},
-		"one long (":        {"x = (" + strings.Repeat("\n", megabyte), false},
-		"a megabyte of ;":   {strings.Repeat("x=x;", megabyte/4), false},
-		"a very long name":  {strings.Repeat("a", megabyte) + " = 1\n" + descend + " * " + strings.Repeat("c", 9000), false},
-		"long targets":      {repeated(strings.Repeat("a", 1000)+"# = 1\n", 900) + descend, true},
-		"many long names":   {repeated(strings.Repeat("a", 1000)+"# = 1\n", 900) + descend + " * " + strings.Repeat("c", 9000), false},
+		"doubling":        {repeated("x = x + x\n", 330) + descend, true},
+		"squaring":        {repeated("x = x * x\n", 330) + descend, true},
+		"powers":          {"x = gradient(" + nested("(", "x", "**4)", 490) + ")", true},
+		"totals in a row": {repeated("x = x / norm(x)\n", 245) + descend, true},
+		"wide sums": {
+			states + repeated("v# = v# + t * x; x = x + eta * v#\n", 15) +
+				repeated("x = v1 + t * x; v1 = v2 + t * x\n", 75) + descend,
+			true,
+		},
+		"reads and totals": {
+			states + repeated("x = prox(v# - loss(x) * x, norm(x))\n", 14) + repeated("x = x / sum(x)\n", 190) + descend, true,
+		},
+		"many states":      {repeated("k# = k# * 2\n", 55) + repeated("x = x + x\n", 270) + descend, true},
+		"parentheses":      {"x = gradient(" + nested("(", "x", ")", 4900) + ")", true},
+		"signs":            {"x = " + strings.Repeat("-", 9000) + "gradient(x)", false},
+		"chains in chains": {"x = gradient(x) * " + nested("(1 < ", "t", " < 2)", 500), false},
+		"a chain's call":   {"x = " + nested("(1 < ", "t", " < 2)", 500) + "(x)", false},
+		"a megabyte of (":  {"x = " + strings.Repeat("(\n", megabyte/2), false},
+		"one long (":       {"x = (" + strings.Repeat("\n", megabyte), false},
+		"a megabyte of ;":  {strings.Repeat("x=x;", megabyte/4), false},
+		"a very long name": {strings.Repeat("a", megabyte) + " = 1\n" + descend + " * " + strings.Repeat("c", 9000), false},
+		"long targets":     {repeated(strings.Repeat("a", 1000)+"# = 1\n", 900) + descend, true},
+		"many long names": {
+			repeated(strings.Repeat("a", 1000)+"# = 1\n", 900) + descend + " * " + strings.Repeat("c", 9000), false,
+		},
 		"a megabyte of a #": {strings.Repeat("#\n", megabyte/2) + descend, true},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -110,7 +110,8 @@ func (c *combinations) sum(first []term, factor id, second []term) []term {
 	sum := slices.Clone(first)
 	for _, t := range second {
 		t.weight = c.multiply(factor, t.weight)
-		if i := slices.IndexFunc(sum, func(u term) bool { return u.vector == t.vector }); i >= 0 {
+		i := slices.IndexFunc(sum, func(u term) bool { return u.vector == t.vector })
+		if i >= 0 {
 			sum[i].weight = c.add(sum[i].weight, t.weight)
 		} else {
 			sum = append(sum, t)

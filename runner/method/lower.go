@@ -19,7 +19,8 @@ type Options struct {
 func (m *Method) Plan(s Shared, o Options) *Plan {
 	t := newTranslator(m, &s)
 	p := &Plan{method: m, shared: s}
-	p.defaultEta, p.defaultBeta = t.formula(t.value(m.defaultEta.value)), t.formula(t.value(m.defaultBeta.value))
+	p.defaultEta = t.formula(t.value(m.defaultEta.value))
+	p.defaultBeta = t.formula(t.value(m.defaultBeta.value))
 	if m.EpochLength != "" {
 		p.epochLength = t.formula(t.value(m.epochLength.value))
 	}
@@ -30,7 +31,8 @@ func (m *Method) Plan(s Shared, o Options) *Plan {
 	if !s.Schedule.Constant() {
 		t.given["eta"] = t.multiply(t.input(scheduleInput), t.given["eta"])
 	}
-	t.solveProximal, t.keepsSlopes = o.SolveProximal, !o.NoSlopes
+	t.solveProximal = o.SolveProximal
+	t.keepsSlopes = !o.NoSlopes
 	t.blocks()
 	l := newLowering(t, p)
 	p.Start = l.staged(l.newBlock(startBlock, false))
@@ -55,14 +57,16 @@ type lowering struct {
 
 func newLowering(t *translator, p *Plan) *lowering {
 	l := &lowering{translator: t, plan: p, places: map[int]int32{}}
-	l.firstRead = t.reads[slices.IndexFunc(t.reads, func(v id) bool { return !t.nodes[v].full && t.nodes[v].kind != mapped })]
+	readsBatch := func(v id) bool { return !t.nodes[v].full && t.nodes[v].kind != mapped }
+	l.firstRead = t.reads[slices.IndexFunc(t.reads, readsBatch)]
 	l.live = 1 | t.facts[l.firstRead].states
 	for _, name := range t.method.Log {
 		l.live |= 1 << t.method.stateIndex(name)
 	}
 	l.live = t.dependencies(l.live).states
 	for _, v := range l.nodesOf(stepBlock) {
-		if n := t.nodes[v]; n.kind == read && Slope(n.index).Corrected() {
+		n := t.nodes[v]
+		if n.kind == read && Slope(n.index).Corrected() {
 			p.Correction = Slope(n.index)
 			l.live = t.dependencies(l.live | 1<<meanState).states
 		}
@@ -72,7 +76,8 @@ func newLowering(t *translator, p *Plan) *lowering {
 	l.newNumber(t.input(betaInput))
 	l.stateVectors[weights] = 1
 	if l.hasMean() {
-		l.places[meanState], l.stateVectors[weights] = MeanVector, 2
+		l.places[meanState] = MeanVector
+		l.stateVectors[weights] = 2
 	}
 	for i, s := range t.method.states {
 		switch {
@@ -85,7 +90,8 @@ func newLowering(t *translator, p *Plan) *lowering {
 			p.StateNumbers++
 		}
 	}
-	p.Vectors, p.EdgeVectors = l.stateVectors[weights], l.stateVectors[edges]
+	p.Vectors = l.stateVectors[weights]
+	p.EdgeVectors = l.stateVectors[edges]
 	for _, name := range t.method.Log {
 		p.Logged = append(p.Logged, l.places[t.method.stateIndex(name)])
 	}
@@ -96,7 +102,8 @@ func (l *lowering) hasMean() bool { return l.live&(1<<meanState) != 0 }
 
 func (l *lowering) newNumber(v id) int32 {
 	first, _ := l.valueOf(v)
-	l.numberNodes, l.plan.Numbers = append(l.numberNodes, v), append(l.plan.Numbers, first)
+	l.numberNodes = append(l.numberNodes, v)
+	l.plan.Numbers = append(l.plan.Numbers, first)
 	return int32(len(l.numberNodes) - 1)
 }
 
@@ -124,7 +131,8 @@ func (l *lowering) nodesOf(block int) []id {
 	}
 	keepSlopesAt := func(name string) {
 		point := l.results[block][l.method.stateIndex(name)]
-		roots = append(roots, l.intern(node{kind: read, index: int32(Kept), full: true, a: point}, facts{space: weights, stage: 1}))
+		fullRead := node{kind: read, index: int32(Kept), full: true, a: point}
+		roots = append(roots, l.intern(fullRead, facts{space: weights, stage: 1}))
 	}
 	switch {
 	case block == stepBlock:
@@ -188,7 +196,8 @@ func (b *block) work() (rows int64) {
 
 // lowerStep takes one pass where the step allows, and otherwise stages.
 func (l *lowering) lowerStep(o Options) {
-	p, b := l.plan, l.newBlock(stepBlock, false)
+	p := l.plan
+	b := l.newBlock(stepBlock, false)
 	o.Staged = o.Staged || l.method.usesGraph
 	onePass := !o.Staged && b.takesOnePass() && (o.HasRows || len(b.ends) == 1)
 	p.RowWise = !onePass && !o.Staged && o.SingleRows && !slices.ContainsFunc(b.ends, func(v id) bool {

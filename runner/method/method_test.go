@@ -17,7 +17,10 @@ func compiled(t testing.TB, d Definition) *Method {
 }
 
 func planned(m *Method, s Shared) *Plan {
-	s.Rows, s.Batch, s.L, s.Parameters = 100, 4, 2, m.Parameters
+	s.Rows = 100
+	s.Batch = 4
+	s.L = 2
+	s.Parameters = m.Parameters
 	return m.Plan(s, Options{HasRows: true})
 }
 
@@ -102,13 +105,17 @@ func TestEachDistinctPointCostsItsRows(t *testing.T) {
 		"x = x - reduced_gradient(x, w) - reduced_gradient(2*x, w)": 8,
 		"x = x - table_gradient(x)":                                 4,
 	} {
-		if got := planned(compiled(t, Definition{Start: "w = x", Step: step}), Shared{}).Step.Work; got != want {
+		got := planned(compiled(t, Definition{Start: "w = x", Step: step}), Shared{}).Step.Work
+		if got != want {
 			t.Errorf("%q reads %d rows, want %d", step, got, want)
 		}
 	}
-	for name, want := range map[string][3]int64{"svrg": {0, 100, 4}, "saga": {100, 0, 4}, "sarah": {0, 100, 8}, "momo": {0, 0, 4}} {
+	for name, want := range map[string][3]int64{
+		"svrg": {0, 100, 4}, "saga": {100, 0, 4}, "sarah": {0, 100, 8}, "momo": {0, 0, 4},
+	} {
 		p := planned(Lookup(name), Shared{})
-		if got := [3]int64{p.Start.Work, p.EpochStart.Work, p.Step.Work}; got != want {
+		got := [3]int64{p.Start.Work, p.EpochStart.Work, p.Step.Work}
+		if got != want {
 			t.Errorf("%s reads %v rows at its start, an epoch's and a step, want %v", name, got, want)
 		}
 	}
@@ -126,7 +133,8 @@ func TestScheduleFactors(t *testing.T) {
 		{"steps", 0.2}:    {0.5, 1, 1, 1, 1, 1, 0.1, 0.1, 0.01, 0.01},
 	} {
 		for step, factor := range want {
-			if got := schedule.Factor(float64(step), float64(len(want))); !(math.Abs(got-factor) < 1e-15) {
+			got := schedule.Factor(float64(step), float64(len(want)))
+			if !(math.Abs(got-factor) < 1e-15) {
 				t.Errorf("%v: step %d of %d has the factor %v, want %v", schedule, step, len(want), got, factor)
 			}
 		}
@@ -141,14 +149,16 @@ func TestBuiltinsWithoutL1AreLeftOut(t *testing.T) {
 		}
 		p, lasso := planned(m, Shared{L2: 0.1}), planned(m, Shared{L1: 0.1})
 		eta, beta := p.Complete(math.NaN(), math.NaN())
-		if reason := p.Decline(eta, beta); reason != "" {
+		reason := p.Decline(eta, beta)
+		if reason != "" {
 			t.Errorf("%s declines its own defaults: %s", m.Name, reason)
 		}
 		if strings.Contains(lasso.Decline(eta, beta), "never applies l1") {
 			without = append(without, m.Name)
 		}
 	}
-	if want := []string{"rmsprop", "lion", "sps", "momo", "prodigy", "schedule-free"}; !slices.Equal(without, want) {
+	want := []string{"rmsprop", "lion", "sps", "momo", "prodigy", "schedule-free"}
+	if !slices.Equal(without, want) {
 		t.Errorf("%v are left out with l1, want %v", without, want)
 	}
 }

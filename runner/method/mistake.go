@@ -43,7 +43,8 @@ func suggest(typed string, known []string) string {
 
 // nearest is suggest, but "" where no word is near.
 func nearest(typed string, known []string) string {
-	if synonym := synonyms[typed]; slices.Contains(known, synonym) {
+	synonym := synonyms[typed]
+	if slices.Contains(known, synonym) {
 		return "did you mean " + synonym + "?"
 	}
 	const longest = 100 // a distance takes time as the square of this

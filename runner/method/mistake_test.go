@@ -162,7 +162,8 @@ func TestLimits(t *testing.T) {
 		"at most 15 different gradients":             {"\nx = x - gradient(x)", MaxReads - 1},
 	} {
 		compiled(t, Definition{Step: descend + repeated(c.line, c.most)})
-		if _, err := Compile(Definition{Step: descend + repeated(c.line, c.most+1)}); !strings.Contains(fmt.Sprint(err), want) {
+		_, err := Compile(Definition{Step: descend + repeated(c.line, c.most+1)})
+		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("past the limit of %s: %v", want, err)
 		}
 	}

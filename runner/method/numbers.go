@@ -87,12 +87,14 @@ func (s *numbers) flush(changes []change) (programs []*program.Program) {
 	for _, c := range changes {
 		s.number(c.value)
 	}
-	p, values := &program.Program{}, map[id]program.Value{}
+	p := &program.Program{}
+	values := map[id]program.Value{}
 	endProgram := func() {
 		if len(p.Instructions) > 0 {
 			programs = append(programs, p.Frozen())
 		}
-		p, values = &program.Program{}, map[id]program.Value{}
+		p = &program.Program{}
+		values = map[id]program.Value{}
 	}
 	value := func(v id) program.Value {
 		if _, known := values[v]; !known {

@@ -147,7 +147,9 @@ func (at Time) inputs() inputs {
 // Those that depend on the state or the data are NaN.
 func (p *Plan) NumbersAt(eta, beta float64, at Time, out []float64) []float64 {
 	in := at.inputs()
-	in[etaInput], in[betaInput], in[scheduleInput] = eta, beta, 1
+	in[etaInput] = eta
+	in[betaInput] = beta
+	in[scheduleInput] = 1
 	return p.numbers.evaluate(&in, out)
 }
 
@@ -204,7 +206,8 @@ func (p *Plan) Decline(eta, beta float64) string {
 		return "its default β is not a finite number here, so give beta"
 	}
 	for i := range p.requires {
-		if holds := p.requires[i].value(inputs{etaInput: eta, betaInput: beta}); holds == 0 || math.IsNaN(holds) {
+		holds := p.requires[i].value(inputs{etaInput: eta, betaInput: beta})
+		if holds == 0 || math.IsNaN(holds) {
 			return "it needs " + strings.TrimSpace(m.Requires[i])
 		}
 	}

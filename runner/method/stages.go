@@ -42,7 +42,9 @@ func (b *block) newWalks() [spaceCount]*walk {
 }
 
 func (b *block) finishStage(s Stage, walks [spaceCount]*walk) Stage {
-	s.Numbers, s.Walk, s.EdgeWalk = b.flush(nil), walks[weights].finish(), walks[edges].finish()
+	s.Numbers = b.flush(nil)
+	s.Walk = walks[weights].finish()
+	s.EdgeWalk = walks[edges].finish()
 	return s
 }
 
@@ -59,7 +61,8 @@ func (b *block) stage(ends []id, spare func(space) int32) (s Stage) {
 		case read:
 			reads = append(reads, w.read(v, spare))
 		case mapped:
-			from, to := w.inMemory(n.a, func() int32 { return spare(b.spaceOf(n.a)) }), spare(b.spaceOf(v))
+			from := w.inMemory(n.a, func() int32 { return spare(b.spaceOf(n.a)) })
+			to := spare(b.spaceOf(v))
 			b.results[v] = program.Value(to)
 			if b.spaceOf(v) == edges {
 				s.Maps = append(s.Maps, Map{Vector: from, EdgeVector: to})
@@ -81,7 +84,8 @@ func (b *block) stage(ends []id, spare func(space) int32) (s Stage) {
 
 // inMemory returns the state vector that v is, or else stores it in the one that room gives.
 func (w *walk) inMemory(v id, room func() int32) int32 {
-	if n := w.nodes[v]; n.kind == state {
+	n := w.nodes[v]
+	if n.kind == state {
 		return w.lowering.places[int(n.index)]
 	}
 	vector := room()
@@ -92,13 +96,15 @@ func (w *walk) inMemory(v id, room func() int32) int32 {
 // spareVectors returns what hands out the vectors for points and gradients. The first are the state vectors
 // that the block sets without reading, since a narrow state stays in cache.
 func (b *block) spareVectors() func(space) int32 {
-	l, read := b.lowering, uint64(0)
+	l := b.lowering
+	read := uint64(0)
 	for _, v := range b.all {
 		read |= l.facts[v].states
 	}
 	var unread [spaceCount][]int32
 	for _, c := range b.changes {
-		if s := l.spaceOf(c.value); read&(1<<c.state) == 0 {
+		s := l.spaceOf(c.value)
+		if read&(1<<c.state) == 0 {
 			unread[s] = append(unread[s], l.places[c.state])
 		}
 	}
@@ -110,7 +116,8 @@ func (b *block) spareVectors() func(space) int32 {
 			return vector
 		}
 		used[s]++
-		l.plan.Vectors, l.plan.EdgeVectors = max(l.plan.Vectors, used[weights]), max(l.plan.EdgeVectors, used[edges])
+		l.plan.Vectors = max(l.plan.Vectors, used[weights])
+		l.plan.EdgeVectors = max(l.plan.EdgeVectors, used[edges])
 		return int32(used[s] - 1)
 	}
 }
@@ -150,7 +157,8 @@ func (w *walk) read(v id, spare func(space) int32) pointRead {
 func (w *walk) withLoss(reads []pointRead, v id, spare func(space) int32) []pointRead {
 	i := slices.IndexFunc(reads, func(r pointRead) bool { return r.point == w.nodes[v].a && !r.Full })
 	if i < 0 {
-		i, reads = len(reads), append(reads, w.read(v, spare))
+		i = len(reads)
+		reads = append(reads, w.read(v, spare))
 		reads[i].Gradient = None
 	}
 	reads[i].Loss = w.assign(v)
@@ -190,7 +198,8 @@ func (b *block) isGradient(t term) bool { return b.nodes[t.vector].kind == read 
 
 func (b *block) onePass() *OnePass {
 	first := b.nodes[b.lowering.firstRead]
-	o, w := &OnePass{Slope: Slope(first.index), Product: b.lowering.newNumber(zero)}, b.newWalk()
+	o := &OnePass{Slope: Slope(first.index), Product: b.lowering.newNumber(zero)}
+	w := b.newWalk()
 	b.results[b.lowering.firstRead] = program.Gradient
 	if len(b.ends) > 1 {
 		o.Points = w.mergeGradients()
@@ -205,19 +214,23 @@ func (b *block) onePass() *OnePass {
 			w.store(b.lowering.places[c.state], c.value)
 		}
 	}
-	o.Program, o.Varies, o.Steady = w.Program.Frozen(), b.varying, !b.unsteady
+	o.Program = w.Program.Frozen()
+	o.Varies = b.varying
+	o.Steady = !b.unsteady
 	o.Before, o.After = b.flush(nil), b.flush(b.changes)
 	return o
 }
 
 // mergeGradients replaces the gradients, which are all in one sum, by that of their weighted slopes.
 func (w *walk) mergeGradients() (points []Point) {
-	sum, first := w.sumsOfGradients()[0], w.lowering.firstRead
+	sum := w.sumsOfGradients()[0]
+	first := w.lowering.firstRead
 	terms := w.ownTerms(sum)
 	others := slices.DeleteFunc(slices.Clone(w.ends), func(v id) bool { return v == first })
 	for _, v := range append([]id{first}, others...) {
 		weight := zero
-		if i := slices.IndexFunc(terms, func(t term) bool { return t.vector == v }); i >= 0 {
+		i := slices.IndexFunc(terms, func(t term) bool { return t.vector == v })
+		if i >= 0 {
 			weight = terms[i].weight
 		}
 		point := &program.Program{Read: w.programTerms(w.ofState(w.nodes[v].a))}

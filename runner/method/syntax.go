@@ -123,7 +123,8 @@ func (r *reader) block(key, text string) (statements []statement) {
 			code += " " + plain(lines[i])
 		}
 		for part := range strings.SplitSeq(code, ";") {
-			if part = strings.TrimSpace(part); part != "" && r.err == nil {
+			part = strings.TrimSpace(part)
+			if part != "" && r.err == nil {
 				statements = append(statements, r.statement(part))
 			}
 		}
@@ -138,7 +139,8 @@ func (r *reader) statement(code string) statement {
 		return statement{}
 	}
 	s := statement{Place: r.at, target: latin(parts[1]), value: r.expression(parts[3])}
-	if operator := parts[2]; operator != "" {
+	operator := parts[2]
+	if operator != "" {
 		s.value = &expression{function: operator, operands: []*expression{{name: s.target}, s.value}}
 	}
 	return s

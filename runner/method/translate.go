@@ -56,10 +56,14 @@ func newTranslator(m *Method, s *Shared) *translator {
 		}
 		return t
 	}
-	t.given["n"], t.given["b"] = t.constant(float64(s.Rows)), t.constant(float64(s.Batch))
-	t.given["l1"], t.given["l2"] = t.constant(s.L1), t.constant(s.L2)
-	t.given["L"], t.given["mu"] = t.constant(s.L), t.constant(s.Mu)
-	t.given["fused"], t.given["graph_norm"] = t.constant(s.Fused), t.constant(s.GraphNorm)
+	t.given["n"] = t.constant(float64(s.Rows))
+	t.given["b"] = t.constant(float64(s.Batch))
+	t.given["l1"] = t.constant(s.L1)
+	t.given["l2"] = t.constant(s.L2)
+	t.given["L"] = t.constant(s.L)
+	t.given["mu"] = t.constant(s.Mu)
+	t.given["fused"] = t.constant(s.Fused)
+	t.given["graph_norm"] = t.constant(s.GraphNorm)
 	for _, name := range m.ParameterNames() {
 		t.given[name] = t.constant(s.Parameters[name])
 		if formula, has := m.parameterDefaults[name]; has && math.IsNaN(s.Parameters[name]) {
@@ -82,13 +86,15 @@ func (t *translator) blocks() {
 		for _, s := range statements {
 			t.at = s.Place
 			t.values[s.target] = t.value(s.value)
-			if got := t.spaceOf(t.values[s.target]); s.target == "x" && got != weights {
+			got := t.spaceOf(t.values[s.target])
+			if s.target == "x" && got != weights {
 				t.fail("x must be a vector, and this is %s", got)
 			}
 		}
 		for _, s := range t.method.states {
 			result := t.in(s.space, t.named(s.name))
-			if got := t.spaceOf(result); got != s.space && s.space != number {
+			got := t.spaceOf(result)
+			if got != s.space && s.space != number {
 				t.fail("%s is %s elsewhere, and these lines leave %s in it", s.name, s.space, got)
 			}
 			t.results[block] = append(t.results[block], result)
@@ -118,19 +124,24 @@ func (t *translator) value(e *expression) id {
 	case e.function == "":
 		return t.constant(e.number)
 	}
-	f, operands := functions[e.function], make([]id, len(e.operands))
+	f := functions[e.function]
+	operands := make([]id, len(e.operands))
 	for i, operand := range e.operands {
 		operands[i] = t.value(operand)
 	}
 	found := number
 	for i, operand := range operands {
-		letter, got := rune(f.operands[min(i, len(f.operands)-1)]), t.spaceOf(operand)
-		if wanted := operandSpaces[letter]; wanted != nil && !slices.Contains(wanted, got) {
+		letter := rune(f.operands[min(i, len(f.operands)-1)])
+		got := t.spaceOf(operand)
+		wanted := operandSpaces[letter]
+		if wanted != nil && !slices.Contains(wanted, got) {
 			t.fail("%s needs %s for %c, and %s is %s", f.usage(e.function), wanted[0], letter, describe(e.operands[i]), got)
-			operands[i], got = t.in(wanted[0], one), wanted[0]
+			operands[i] = t.in(wanted[0], one)
+			got = wanted[0]
 		}
 		if got != number && found != number && got != found {
-			t.fail("%s joins a vector on the weights with one on the graph's edges; D and Dt lead from one to the other", e.function)
+			t.fail("%s joins a vector on the weights with one on the graph's edges; D and Dt lead from one to the other",
+				e.function)
 			operands[i] = one
 		}
 		found = cmp.Or(found, got)

@@ -21,7 +21,8 @@ func (w *walk) value(v id) program.Value {
 	if value, known := w.values[v]; known {
 		return value
 	}
-	if n := w.nodes[v]; n.kind == applied {
+	n := w.nodes[v]
+	if n.kind == applied {
 		w.values[v] = instruct(&w.Program, applying(n, w.value))
 		return w.values[v]
 	}

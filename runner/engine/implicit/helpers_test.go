@@ -17,7 +17,8 @@ import (
 func cyclic(p *engine.Problem, name string, batch int, joint bool) *engine.Spec {
 	all := method.All()
 	m := all[slices.IndexFunc(all, func(m *method.Method) bool { return m.Name == name })]
-	spec := engine.NewSpec(p.Problem, m, engine.Options{Batch: batch, Parameters: m.Parameters, Sampling: "cyclic", Joint: joint})
+	spec := engine.NewSpec(p.Problem, m,
+		engine.Options{Batch: batch, Parameters: m.Parameters, Sampling: "cyclic", Joint: joint})
 	spec.Steps = 300
 	return spec
 }

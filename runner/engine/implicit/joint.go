@@ -10,9 +10,9 @@ import (
 	"tracker/runner/lanes"
 )
 
-// A joint step is taken the fastest way that is sure to be right: in a spectrum, in the span of a few rows, or by
+// A joint step is taken the fastest way that is sure to be right: in a spectrum, in the row space of a small batch, or by
 // Newton's method on all lanes together. Each way leaves to the next the lanes that it cannot vouch for, and
-// the last is precise. A step's error is measured in the norm of its Hessian, which does not depend on units.
+// the last is preciseNewton. A step's error is measured in the norm of its Hessian, which does not depend on units.
 
 // jointError is the relative error that a fast way must be shown not to exceed. Its real error is far less.
 const jointError = 1e-8

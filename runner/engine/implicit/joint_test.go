@@ -26,9 +26,11 @@ var awkwardTables = flag.Int("tables", 60, "how many badly scaled tables to take
 // spoil gives the columns units from 1e-6 to 1e12, and makes some of them constant, timestamps,
 // rounded copies or exact sums.
 func spoil(p *engine.Problem, random *rand.Rand) *engine.Problem {
-	a, d := p.Data.Train.Values, p.Dimension()
+	a := p.Data.Train.Values
+	d := p.Dimension()
 	for j := range min(d, 12) {
-		kind, unit := random.IntN(8), math.Pow10(random.IntN(19)-6)
+		kind := random.IntN(8)
+		unit := math.Pow10(random.IntN(19) - 6)
 		for i := j; i < len(a); i += d {
 			switch {
 			case kind == 0:
@@ -66,9 +68,11 @@ func rounded(x *big.Float) float64 {
 // stepError is x's Newton decrement as the step from v, worked out with 500 bits, over what is allowed:
 // a relative 1e-8, and the rounding of x itself.
 func stepError(p *engine.Problem, rows dataset.Examples, eta float64, v, x []float64) float64 {
-	d, share := len(x), eta/float64(rows.Rows)
+	d := len(x)
+	share := eta / float64(rows.Rows)
 	h := make([][]*big.Float, d) // the Hessian, with the gradient as its last column
-	size, rounding := floats.Dot(x, x)+floats.Dot(v, v), 0.0
+	size := floats.Dot(x, x) + floats.Dot(v, v)
+	rounding := 0.0
 	for j := range h {
 		for range d + 1 {
 			h[j] = append(h[j], exactly(0))
@@ -82,7 +86,8 @@ func stepError(p *engine.Problem, rows dataset.Examples, eta float64, v, x []flo
 	}
 	for i, label := range rows.Labels {
 		_, a := rows.Row(i)
-		product, terms := exactly(0), 0.0
+		product := exactly(0)
+		terms := 0.0
 		for j := range a {
 			addProduct(product, a[j], x[j])
 			terms += math.Abs(a[j]) * (math.Abs(x[j]) + math.Abs(v[j]))
@@ -112,7 +117,8 @@ func decrement(h [][]*big.Float, x []float64, limit, size float64) (sum float64)
 	d := len(x)
 	diagonal, left := make([]float64, d), make([]int, d)
 	for j := range h {
-		diagonal[j], left[j] = math.Abs(rounded(h[j][j])), j
+		diagonal[j] = math.Abs(rounded(h[j][j]))
+		left[j] = j
 	}
 	held := func(j int) bool { return x[j] == 0 && limit > 0 }
 	shareLeft := func(j int) float64 { return math.Abs(rounded(h[j][j])) / diagonal[j] }
@@ -124,7 +130,8 @@ func decrement(h [][]*big.Float, x []float64, limit, size float64) (sum float64)
 	}
 	for len(left) > 0 {
 		slices.SortFunc(left, func(j, k int) int { return cmp.Compare(rank(k), rank(j)) })
-		j, gradient := left[0], rounded(h[left[0]][d])
+		j := left[0]
+		gradient := rounded(h[left[0]][d])
 		left = left[1:]
 		if held(j) {
 			gradient = portable.SoftThreshold(gradient, limit)
@@ -149,7 +156,9 @@ func decrement(h [][]*big.Float, x []float64, limit, size float64) (sum float64)
 func someRows(p *engine.Problem, from, count int) dataset.Examples {
 	d := p.Dimension()
 	values := p.Data.Train.Values[from*d:][:count*d]
-	return dataset.Examples{Matrix: dataset.Matrix{Rows: count, Columns: d, Values: values}, Labels: p.Data.Train.Labels[from:][:count]}
+	return dataset.Examples{
+		Matrix: dataset.Matrix{Rows: count, Columns: d, Values: values}, Labels: p.Data.Train.Labels[from:][:count],
+	}
 }
 
 func TestJointStepsDoNotDependOnUnits(t *testing.T) {
@@ -162,9 +171,12 @@ func TestJointStepsDoNotDependOnUnits(t *testing.T) {
 func checkAwkwardTables(t *testing.T) {
 	for seed := range uint64(*awkwardTables) {
 		random := rand.New(rand.NewPCG(seed, 9))
-		model, name := rowModels[seed%3], []string{"ppa", "sppa"}[random.IntN(2)]
-		rows, columns := []int{4, 8, 40}[random.IntN(3)], 2+random.IntN(9)
-		l2, l1 := []float64{0, 0, 1e-3}[random.IntN(3)], []float64{0, 0, 1e-2}[random.IntN(3)]
+		model := rowModels[seed%3]
+		name := []string{"ppa", "sppa"}[random.IntN(2)]
+		rows := []int{4, 8, 40}[random.IntN(3)]
+		columns := 2 + random.IntN(9)
+		l2 := []float64{0, 0, 1e-3}[random.IntN(3)]
+		l1 := []float64{0, 0, 1e-2}[random.IntN(3)]
 		p := spoil(randomRows(random, model, rows, columns, 100, l2, l1), random)
 		spec := cyclic(p, name, rows/2, true)
 		runs := []engine.Lane{{Eta: 1e-12}, {Eta: 1e-6}, {Eta: 1e-2}, {Eta: 100}, {Eta: 1e6}, {Eta: 1e12}}
@@ -173,7 +185,8 @@ func checkAwkwardTables(t *testing.T) {
 		}
 		what := fmt.Sprintf("table %d (%s on %s, %d × %d, l2 %g, l1 %g)", seed, name, model, rows, columns, l2, l1)
 
-		pack, batch := engine.NewPack(p, spec, runs), spec.Shared.Batch
+		pack := engine.NewPack(p, spec, runs)
+		batch := spec.Shared.Batch
 		for step := range 3 {
 			before := make([][]float64, len(runs))
 			for lane := range runs {
@@ -215,7 +228,8 @@ func TestACopyInOtherUnitsChangesNoPrediction(t *testing.T) {
 				predictions[copied] = append(predictions[copied], floats.Dot(row, x))
 			}
 		}
-		if d := difference(predictions[1], predictions[0]); !(d < 1e-10) {
+		d := difference(predictions[1], predictions[0])
+		if !(d < 1e-10) {
 			t.Errorf("%s: the predictions differ by %g", model, d)
 		}
 	}

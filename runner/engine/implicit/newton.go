@@ -14,7 +14,7 @@ import (
 // The lanes share each product with the rows but decide alone; one that is done waits unchanged.
 type newton struct {
 	*shared
-	reach, threshold []float64 // see solver
+	reach, threshold []float64 // see Solver
 	start, end       lanes.Array
 	b                *sampling.Batch
 	share            []float64 // reach over the number of rows
@@ -43,9 +43,12 @@ const (
 
 // solve sets end. It leaves the lanes that are not wanted at their starting point.
 func (n *newton) solve(ctx context.Context, b *sampling.Batch, start lanes.Array, wanted laneSet) error {
-	n.b, n.start, n.share = b, start, n.share[:0]
+	n.b = b
+	n.start = start
+	n.share = n.share[:0]
 	for lane, reach := range n.reach {
-		n.share, n.lanes[lane] = append(n.share, reach/b.Drawn()), newtonLane{size: math.Inf(1), done: !wanted.has(lane)}
+		n.share = append(n.share, reach/b.Drawn())
+		n.lanes[lane] = newtonLane{size: math.Inf(1), done: !wanted.has(lane)}
 	}
 	for _, a := range []*lanes.Array{&n.end, &n.residual, &n.orthant, &n.kinks, &n.direction, &n.trial} {
 		a.Resize(b.Columns, n.Width)
@@ -82,7 +85,8 @@ func (n *newton) chooseStart() {
 	for lane := range n.Width {
 		state := &n.lanes[lane]
 		lost := !(zero[lane] < math.Inf(1))
-		state.value, state.done = near[lane], state.done || lost
+		state.value = near[lane]
+		state.done = state.done || lost
 		if !lost && !(near[lane] <= zero[lane]) {
 			restarts[lane] = 1
 			state.value = zero[lane]
@@ -122,10 +126,13 @@ func (n *newton) linearise(wanted laneSet) (more bool) {
 		copy(n.z.Slice(from, z.Count).Flat(), z.Flat())
 		n.Loss.Scalar.Slopes(z, n.b.Labels[from:])
 		for i := range z.Count {
-			curvature, products := n.curvature.At(from+i), n.z.At(from+i)
-			label, weight := n.b.Labels[from+i], n.b.Multiplicity(from+i)
+			curvature := n.curvature.At(from + i)
+			products := n.z.At(from + i)
+			label := n.b.Labels[from+i]
+			weight := n.b.Multiplicity(from + i)
 			for lane, slope := range z.At(i) {
-				share, second := n.share[lane]*weight, n.Model.Curvature(slope, label)
+				share := n.share[lane] * weight
+				second := n.Model.Curvature(slope, label)
 				curvature[lane] = share * second
 				energy[lane] = math.FMA(share, n.stepEnergy(products[lane], slope, second), energy[lane])
 			}
@@ -162,7 +169,9 @@ func (n *newton) search() {
 	var step, kink, squared, length perLane
 	var searching [lanes.MaxWidth]bool
 	for lane := range n.Width {
-		step[lane], kink[lane], searching[lane] = 1, math.Inf(1), !n.lanes[lane].done
+		step[lane] = 1
+		kink[lane] = math.Inf(1)
+		searching[lane] = !n.lanes[lane].done
 	}
 	n.k.Inner(squared[:n.Width], n.direction, n.direction)
 	n.k.Inner(length[:n.Width], n.end, n.end)
@@ -188,7 +197,9 @@ func (n *newton) search() {
 				size := math.Sqrt(squared[lane])
 				stalled := !fell && size > state.size/2
 				state.done = step[lane] == 1 && kink[lane] > 1 && (size <= shortStep*math.Sqrt(length[lane]) || stalled)
-				state.value, state.size, searching[lane] = value[lane], size, false
+				state.value = value[lane]
+				state.size = size
+				searching[lane] = false
 				accepted[lane] = 1
 			case halvings == mostHalvings:
 				state.done, searching[lane] = true, false

@@ -12,7 +12,9 @@ type conjugateGradients struct{ residual, search, product, free lanes.Array }
 // findDirection solves (I + AᵀCA)·direction = residual on the free entries, for the curvatures C.
 func (n *newton) findDirection(ctx context.Context) error {
 	const squaredTolerance = 1e-12
-	k, width, cg := n.k, n.Width, &n.cg
+	k := n.k
+	width := n.Width
+	cg := &n.cg
 	for _, a := range []*lanes.Array{&cg.residual, &cg.search, &cg.product, &cg.free} {
 		a.Resize(n.b.Columns, width)
 	}
@@ -21,10 +23,11 @@ func (n *newton) findDirection(ctx context.Context) error {
 	k.Copy(cg.residual, n.residual)
 	k.Copy(cg.search, n.residual)
 
-	var squared, goal, next, along, forward, back, turn perLane
+	var squared, goal, next, along, forward, back, beta perLane
 	k.Inner(squared[:width], cg.residual, cg.residual)
 	for lane := range width {
-		if goal[lane] = squaredTolerance * squared[lane]; n.lanes[lane].done {
+		goal[lane] = squaredTolerance * squared[lane]
+		if n.lanes[lane].done {
 			goal[lane] = squared[lane]
 		}
 	}
@@ -44,7 +47,8 @@ func (n *newton) findDirection(ctx context.Context) error {
 		}
 		k.Inner(along[:width], cg.search, cg.product)
 		for lane := range width {
-			if forward[lane] = 0; going(lane) {
+			forward[lane] = 0
+			if going(lane) {
 				forward[lane] = squared[lane] / along[lane]
 			}
 			back[lane] = -forward[lane]
@@ -55,15 +59,17 @@ func (n *newton) findDirection(ctx context.Context) error {
 
 		more := false
 		for lane := range width {
-			if turn[lane] = 0; going(lane) {
-				turn[lane], squared[lane] = next[lane]/squared[lane], next[lane]
+			beta[lane] = 0
+			if going(lane) {
+				beta[lane] = next[lane] / squared[lane]
+				squared[lane] = next[lane]
 			}
 			more = more || going(lane)
 		}
 		if !more {
 			break
 		}
-		k.Scale(cg.search, turn[:], cg.search)
+		k.Scale(cg.search, beta[:], cg.search)
 		k.AddScaled(cg.search, lanes.Ones, cg.residual)
 	}
 	return nil

@@ -36,8 +36,10 @@ type preciseNewton struct {
 var errGaveUp = errors.New("its joint implicit step could not be solved to full precision")
 
 // solve improves x, in place, until it is the step from start.
-func (s *preciseNewton) solve(ctx context.Context, b *sampling.Batch, x, start []float64, share, limit float64) error {
-	s.b, s.start, s.share, s.threshold = b, start, share, limit
+func (s *preciseNewton) solve(
+	ctx context.Context, b *sampling.Batch, x, start []float64, share, threshold float64,
+) error {
+	s.b, s.start, s.share, s.threshold = b, start, share, threshold
 	for _, v := range []*[]doubled{&s.x, &s.residual, &s.direction} {
 		*v = resized(*v, b.Columns)
 	}
@@ -73,7 +75,7 @@ func (s *preciseNewton) solve(ctx context.Context, b *sampling.Batch, x, start [
 		// that should leave zero, so with l1 one more step must confirm it.
 		wasClose := isClose
 		isClose = whole && left <= 1e-22*s.energy
-		if isClose && (wasClose || limit == 0) {
+		if isClose && (wasClose || threshold == 0) {
 			for j := range x {
 				x[j] = s.x[j].high
 			}
@@ -101,7 +103,8 @@ func (s *preciseNewton) linearise() {
 		s.z[i] = dotDoubled(s.b, i, s.x).high
 	}
 	for i, slope := range s.slopesAt(0) {
-		weight, curvature := s.b.Multiplicity(i), s.Model.Curvature(slope, s.b.Labels[i])
+		weight := s.b.Multiplicity(i)
+		curvature := s.Model.Curvature(slope, s.b.Labels[i])
 		s.curvatures[i] = weight * curvature
 		s.energy += float64(math.Abs(s.share) * weight * s.stepEnergy(s.z[i], slope, curvature))
 		spreadDoubled(s.b, s.residual, i, doubled{high: -s.share * weight * slope})
@@ -114,7 +117,8 @@ func (s *preciseNewton) linearise() {
 		s.orthant[j] = math.Copysign(1, side)
 		s.residual[j] = s.residual[j].minus(doubled{high: s.orthant[j] * s.threshold})
 		if side == 0 && s.threshold > 0 {
-			s.orthant[j], s.residual[j] = 0, doubled{}
+			s.orthant[j] = 0
+			s.residual[j] = doubled{}
 		}
 	}
 }
@@ -133,7 +137,9 @@ func (s *preciseNewton) slopesAt(t float64) []float64 {
 func (s *preciseNewton) blockWrongSigns() (blocked bool) {
 	for j, d := range s.direction {
 		if s.threshold > 0 && s.x[j].high == 0 && d.high*s.orthant[j] < 0 {
-			s.orthant[j], s.residual[j], blocked = 0, doubled{}, true
+			s.orthant[j] = 0
+			s.residual[j] = doubled{}
+			blocked = true
 		}
 	}
 	return blocked
@@ -152,13 +158,16 @@ func (s *preciseNewton) measureDirection() float64 {
 // move goes along the direction while the objective falls and no entry changes sign.
 // It reports whether no entry stopped it.
 func (s *preciseNewton) move() (whole bool) {
-	kink, stopped := doubled{high: 1}, -1
+	kink := doubled{high: 1}
+	stopped := -1
 	for j, d := range s.direction {
 		if s.threshold > 0 && s.x[j].high*d.high < 0 && -s.x[j].high/d.high <= kink.high {
-			kink, stopped = s.x[j].scaled(-1).over(d), j
+			kink = s.x[j].scaled(-1).over(d)
+			stopped = j
 		}
 	}
-	if t := s.search(kink.high); t < kink.high {
+	t := s.search(kink.high)
+	if t < kink.high {
 		addScaledDoubled(s.x, doubled{high: t}, s.direction)
 		return true
 	}
@@ -178,7 +187,8 @@ func (s *preciseNewton) search(longest float64) float64 {
 	}
 	var penalty doubled // the slope of all but the losses, at x
 	for j, d := range s.direction {
-		penalty = penalty.plus(s.x[j].minus(doubled{high: s.start[j]}).plus(doubled{high: float64(s.orthant[j] * s.threshold)}).times(d))
+		gradient := s.x[j].minus(doubled{high: s.start[j]}).plus(doubled{high: float64(s.orthant[j] * s.threshold)})
+		penalty = penalty.plus(gradient.times(d))
 	}
 	squared := innerDoubled(s.direction, s.direction).high
 	falls := func(t float64) bool {

@@ -9,7 +9,7 @@ import (
 	"tracker/runner/engine/sampling"
 )
 
-// How precise solves (I + share·AᵀCA)·direction = residual on the free entries.
+// How preciseNewton solves (I + share·AᵀCA)·direction = residual on the free entries.
 
 // The Hessian is factored on up to mostFactored columns and, where conjugate gradients fail, on up to mostRescued.
 var mostFactored = 300
@@ -49,7 +49,8 @@ func (g *gram) update(ctx context.Context, b *sampling.Batch, curvatures []float
 	if g.of == b && slices.EqualFunc(g.curvatures, curvatures, near) {
 		return ctx.Err()
 	}
-	g.entries, g.of = make([][]doubled, b.Columns), nil
+	g.entries = make([][]doubled, b.Columns)
+	g.of = nil
 	for j := range g.entries {
 		g.entries[j] = make([]doubled, j+1)
 	}
@@ -66,19 +67,24 @@ func (g *gram) update(ctx context.Context, b *sampling.Batch, curvatures []float
 			}
 		}
 	}
-	g.of, g.curvatures = b, slices.Clone(curvatures)
+	g.of = b
+	g.curvatures = slices.Clone(curvatures)
 	return nil
 }
 
 // eliminate is Gaussian elimination. Each pivot is the column with the greatest share left of its own size.
 func (s *preciseNewton) eliminate(ctx context.Context) {
-	h, sizes, y := make([][]doubled, s.b.Columns), make([]float64, s.b.Columns), slices.Clone(s.residual)
+	h := make([][]doubled, s.b.Columns)
+	sizes := make([]float64, s.b.Columns)
+	y := slices.Clone(s.residual)
 	var left, pivots []int
 	for j, row := range s.gram.entries {
 		if s.orthant[j] == 0 {
 			continue
 		}
-		h[j], sizes[j], left = make([]doubled, j+1), 1+float64(math.Abs(s.share)*row[j].high), append(left, j)
+		h[j] = make([]doubled, j+1)
+		sizes[j] = 1 + float64(math.Abs(s.share)*row[j].high)
+		left = append(left, j)
 		addScaledDoubled(h[j], doubled{high: s.share}, row)
 		h[j][j] = h[j][j].plus(doubled{high: 1})
 	}
@@ -88,9 +94,9 @@ func (s *preciseNewton) eliminate(ctx context.Context) {
 	column := make([]doubled, s.b.Columns)
 	for len(left) > 0 && ctx.Err() == nil {
 		best := 0
-		for place, j := range left {
+		for position, j := range left {
 			if shareLeft(j) > shareLeft(left[best]) {
-				best = place
+				best = position
 			}
 		}
 		pivot := left[best]
@@ -103,17 +109,18 @@ func (s *preciseNewton) eliminate(ctx context.Context) {
 			h[pivot][pivot] = doubled{high: collinear * collinear * sizes[pivot]}
 		}
 		pivots = append(pivots, pivot)
-		for place, j := range left {
+		for position, j := range left {
 			column[j] = entry(j, pivot)
-			multiple, row := column[j].over(h[pivot][pivot]), h[j]
+			multiple := column[j].over(h[pivot][pivot])
+			row := h[j]
 			y[j] = y[j].minus(multiple.times(y[pivot]))
-			for _, k := range left[:place+1] {
+			for _, k := range left[:position+1] {
 				row[k] = row[k].minus(multiple.times(column[k]))
 			}
 		}
 	}
-	for place, j := range slices.Backward(pivots) {
-		for _, k := range pivots[place+1:] {
+	for position, j := range slices.Backward(pivots) {
+		for _, k := range pivots[position+1:] {
 			y[j] = y[j].minus(entry(j, k).times(s.direction[k]))
 		}
 		s.direction[j] = y[j].over(h[j][j])
@@ -141,8 +148,10 @@ func (s *preciseNewton) iterate(ctx context.Context) error {
 	if b.Rows < b.Columns {
 		ordinary = 1e4 * slices.Sorted(slices.Values(sizes))[b.Columns/2]
 	}
-	residual, scaled := slices.Clone(s.residual), make([]doubled, b.Columns)
-	search, product := make([]doubled, b.Columns), make([]doubled, b.Columns)
+	residual := slices.Clone(s.residual)
+	scaled := make([]doubled, b.Columns)
+	search := make([]doubled, b.Columns)
+	product := make([]doubled, b.Columns)
 	before := doubled{high: 1}
 	for range 1000 + 20*min(b.Rows, b.Columns) {
 		squares := 0.0
@@ -154,9 +163,9 @@ func (s *preciseNewton) iterate(ctx context.Context) error {
 			return ctx.Err()
 		}
 		now := innerDoubled(residual, scaled)
-		turn := now.over(before)
+		beta := now.over(before)
 		for j := range search {
-			search[j] = scaled[j].plus(search[j].times(turn))
+			search[j] = scaled[j].plus(search[j].times(beta))
 		}
 		copy(product, search)
 		for i, curvature := range s.curvatures {

@@ -24,10 +24,12 @@ func hasSmallRowSpace(b *sampling.Batch) bool { return b.Rows <= 64 && 2*b.Rows 
 // find uses Gram–Schmidt twice over, which leaves the basis orthogonal to rounding.
 func (p *rowSpace) find(b *sampling.Batch) {
 	p.basis = dataset.Matrix{Columns: b.Columns, Values: p.basis.Values[:0]}
-	turned := &p.batch
-	turned.Rows, turned.Columns, turned.Labels = b.Rows, b.Rows, b.Labels
-	turned.Norms, turned.Counts, turned.Total = b.Norms, b.Counts, b.Total
-	turned.Values = append(turned.Values[:0], make([]float64, b.Rows*b.Rows)...)
+	reduced := &p.batch
+	reduced.Rows, reduced.Columns, reduced.Labels = b.Rows, b.Rows, b.Labels
+	reduced.Norms = b.Norms
+	reduced.Counts = b.Counts
+	reduced.Total = b.Total
+	reduced.Values = append(reduced.Values[:0], make([]float64, b.Rows*b.Rows)...)
 	for i := range b.Rows {
 		p.basis.Values = append(p.basis.Values, make([]float64, b.Columns)...)
 		_, rest := p.basis.Row(i)
@@ -38,7 +40,7 @@ func (p *rowSpace) find(b *sampling.Batch) {
 		} else {
 			copy(rest, values)
 		}
-		_, coordinates := turned.Row(i)
+		_, coordinates := reduced.Row(i)
 		length := portable.Norm(rest)
 		for range 2 {
 			for k := range i {
@@ -49,7 +51,8 @@ func (p *rowSpace) find(b *sampling.Batch) {
 			}
 		}
 		// A row that the others already span, such as one drawn twice, adds no direction.
-		if left := portable.Norm(rest); left > 1e-14*length {
+		left := portable.Norm(rest)
+		if left > 1e-14*length {
 			coordinates[i] = left
 			floats.Scale(1/left, rest)
 		} else {

@@ -12,13 +12,15 @@ import (
 
 // Solver finds implicit steps on a batch's own columns. With l2 folded into start and reach, each is
 //
-//	argmin reach·loss(x) + ‖x − start‖²/2 + limit·‖x‖₁
+//	argmin reach·loss(x) + ‖x − start‖²/2 + threshold·‖x‖₁
 //
 // for the batch's mean loss if the step is joint, and otherwise the mean of that over its rows.
-// It gives the move from S(start, limit), which is the step without the loss.
+// It gives the move from S(start, threshold), which is the step without the loss. S is soft thresholding.
 type Solver struct {
 	*shared
-	Start, Move              lanes.Array
+	// The caller sets Start, in the batch's columns, and reads Move.
+	Start, Move lanes.Array
+	// By lane: shrink is 1/(1 + η·l2), reach is η·shrink, and threshold is reach·l1.
 	shrink, reach, threshold []float64
 
 	live     laneSet // of a joint step: those that have not diverged
@@ -51,8 +53,11 @@ type shared struct {
 func NewSolver(problem *Problem, options Options) *Solver {
 	p := &shared{problem, options}
 	s := &Solver{shared: p, precise: preciseNewton{shared: p}}
-	for _, v := range []*[]float64{&s.shrink, &s.reach, &s.threshold, &s.scratch[0], &s.scratch[1], &s.scratch[2], &s.scratch[3]} {
+	for _, v := range []*[]float64{&s.shrink, &s.reach, &s.threshold} {
 		*v = lanes.NewVector(p.Width, 0)
+	}
+	for i := range s.scratch {
+		s.scratch[i] = lanes.NewVector(p.Width, 0)
 	}
 	s.newton = &newton{shared: p, reach: s.reach, threshold: s.threshold}
 	return s
@@ -85,13 +90,14 @@ func (s *Solver) SolveDiagonal(curvatures, shift []float64) {
 	for j, curvature := range curvatures {
 		move := s.Move.At(j)
 		for lane, start := range s.Start.At(j) {
-			reach, limit := s.reach[lane], s.threshold[lane]
-			move[lane] = portable.SoftThreshold(math.FMA(-reach, shift[j], start), limit)/(1+float64(reach*curvature)) - portable.SoftThreshold(start, limit)
+			reach, threshold := s.reach[lane], s.threshold[lane]
+			end := portable.SoftThreshold(math.FMA(-reach, shift[j], start), threshold) / (1 + float64(reach*curvature))
+			move[lane] = end - portable.SoftThreshold(start, threshold)
 		}
 	}
 }
 
-// averaged takes the mean of the rows' own steps, each of which is S(start − push·a, limit).
+// averaged takes the mean of the rows' own steps, each of which is S(start − push·a, threshold).
 func (s *Solver) averaged(ctx context.Context, b *sampling.Batch) error {
 	const rowsPerCheck = 60
 	clear(s.Move.Flat())
@@ -102,7 +108,8 @@ func (s *Solver) averaged(ctx context.Context, b *sampling.Batch) error {
 		b.LoadRow(&s.row, i)
 		s.addRowMove(s.rowPush(b.Labels[i:]), b.Multiplicity(i))
 	}
-	if rows := s.scratch[0]; b.Drawn() > 1 {
+	rows := s.scratch[0]
+	if b.Drawn() > 1 {
 		for lane := range rows {
 			rows[lane] = b.Drawn()
 		}
@@ -120,13 +127,14 @@ func (s *Solver) addRowMove(push []float64, times float64) {
 	for k, a := range s.row.Values {
 		move := s.Move.At(int(s.row.Indices[k]))
 		for lane, start := range s.Start.At(int(s.row.Indices[k])) {
-			own := portable.SoftThreshold(math.FMA(-push[lane], a, start), s.threshold[lane]) - portable.SoftThreshold(start, s.threshold[lane])
+			own := portable.SoftThreshold(math.FMA(-push[lane], a, start), s.threshold[lane])
+			own -= portable.SoftThreshold(start, s.threshold[lane])
 			move[lane] = math.FMA(times, own, move[lane])
 		}
 	}
 }
 
-// rowPush solves slope = h(a·S(start − reach·slope·a, limit)) − label, and returns reach·slope.
+// rowPush solves slope = h(a·S(start − reach·slope·a, threshold)) − label, and returns reach·slope.
 // The product is piecewise linear in the slope. Each round solves the equation on the line of the
 // current piece; that either stays on the piece, and is the answer, or tells on which side it lies.
 func (s *Solver) rowPush(label []float64) []float64 {
@@ -137,9 +145,13 @@ func (s *Solver) rowPush(label []float64) []float64 {
 		done             bool
 	}
 	var searches [lanes.MaxWidth]search
-	push, offset, weight, solution := s.scratch[0], s.scratch[1], s.scratch[2], s.scratch[3]
+	push := s.scratch[0]
+	offset := s.scratch[1]
+	weight := s.scratch[2]
+	solution := s.scratch[3]
 	for lane := range push {
-		push[lane], searches[lane] = 0, search{low: math.Inf(-1), high: math.Inf(1), weight: math.NaN()}
+		push[lane] = 0
+		searches[lane] = search{low: math.Inf(-1), high: math.Inf(1), weight: math.NaN()}
 	}
 	for range mostRounds {
 		s.k.Piece(offset, weight, s.Start, push, s.threshold, &s.row)
@@ -148,7 +160,8 @@ func (s *Solver) rowPush(label []float64) []float64 {
 			at := &searches[lane]
 			at.done = at.done || at.offset == offset[lane] && at.weight == weight[lane]
 			at.offset, at.weight = offset[lane], weight[lane]
-			solution[lane], weight[lane] = offset[lane], weight[lane]*s.reach[lane]
+			solution[lane] = offset[lane]
+			weight[lane] = weight[lane] * s.reach[lane]
 			done = done && at.done
 		}
 		if done {
@@ -165,11 +178,14 @@ func (s *Solver) rowPush(label []float64) []float64 {
 			} else {
 				at.high = at.slope
 			}
-			if at.done = next == at.slope || math.IsNaN(next); !at.done && (next <= at.low || next >= at.high) {
-				next, at.weight = float64(at.low/2)+float64(at.high/2), math.NaN()
+			at.done = next == at.slope || math.IsNaN(next)
+			if !at.done && (next <= at.low || next >= at.high) {
+				next = float64(at.low/2) + float64(at.high/2)
+				at.weight = math.NaN()
 				at.done = next == at.low || next == at.high
 			}
-			at.slope, push[lane] = next, next*s.reach[lane]
+			at.slope = next
+			push[lane] = next * s.reach[lane]
 		}
 	}
 	return push

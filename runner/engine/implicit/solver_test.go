@@ -1,7 +1,6 @@
 package implicit_test
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -57,13 +56,17 @@ var rowModels = []*problem.Model{problem.Linear, problem.Logistic, problem.Poiss
 func TestImplicitStepIsAccurate(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for trial := range 90 {
-		model, l2, l1 := rowModels[trial%3], []float64{0, 0.1}[trial%2], []float64{0, 0, 0.01, 0.3, 0}[trial%5]
+		model := rowModels[trial%3]
+		l2 := []float64{0, 0.1}[trial%2]
+		l1 := []float64{0, 0, 0.01, 0.3, 0}[trial%5]
 		p := randomRows(random, model, 3, 5, 1e6, l2, l1)
 		spec := cyclic(p, "sppa", 1, false)
-		before, pack := advance(t, engine.NewPack(p, spec, decades), 2), advance(t, engine.NewPack(p, spec, decades), 3)
+		before := advance(t, engine.NewPack(p, spec, decades), 2)
+		pack := advance(t, engine.NewPack(p, spec, decades), 3)
 		_, a := p.Data.Train.Row(2)
 		for lane, run := range decades {
-			v, eta := weights(before, lane), run.Eta
+			v := weights(before, lane)
+			eta := run.Eta
 			product := func(s float64) (z float64) {
 				for j := range a {
 					z += a[j] * portable.SoftThreshold(v[j]-eta*s*a[j], eta*l1) / (1 + eta*l2)
@@ -80,9 +83,11 @@ func TestImplicitStepIsAccurate(t *testing.T) {
 				}
 			}
 			// Rounding s, or the mean beside its label, moves the product by this much.
-			got, want := floats.Dot(a, weights(pack, lane)), product(low)
+			got := floats.Dot(a, weights(pack, lane))
+			want := product(low)
 			_, derivative := meanOf(model, want)
-			rounding := floats.Norm(v, 1) + math.Abs(want) + eta*math.Abs(low)/(1+eta*l2) + p.Data.Train.Labels[2]/(1/eta+derivative)
+			rounding := floats.Norm(v, 1) + math.Abs(want) + eta*math.Abs(low)/(1+eta*l2) +
+				p.Data.Train.Labels[2]/(1/eta+derivative)
 			if !(math.Abs(got-want) <= 1e-14*floats.Dot(a, a)*rounding+1e-14*rounding) {
 				t.Errorf("%s, l2 %g, l1 %g, η %g: a·x = %v, want %v", model, l2, l1, eta, got, want)
 			}
@@ -95,16 +100,23 @@ func TestImplicitStepIsAccurate(t *testing.T) {
 func TestJointStepIsOptimal(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	for trial := range 72 {
-		model, l2, l1 := rowModels[trial%3], []float64{0, 0.1}[trial/3%2], []float64{0, 0.05}[trial/6%2]
-		rows, columns := []int{3 + trial%2, 12}[trial/12%2], 7
+		model := rowModels[trial%3]
+		l2 := []float64{0, 0.1}[trial/3%2]
+		l1 := []float64{0, 0.05}[trial/6%2]
+		rows := []int{3 + trial%2, 12}[trial/12%2]
+		columns := 7
 		name := []string{"sppa", "ppa", "sppa"}[trial/24]
 		p := randomRows(random, model, rows, columns, []float64{10, 10, 1e6}[trial/24], l2, l1)
 		spec := cyclic(p, name, rows, true)
-		before, pack := advance(t, engine.NewPack(p, spec, decades), 1), advance(t, engine.NewPack(p, spec, decades), 2)
+		before := advance(t, engine.NewPack(p, spec, decades), 1)
+		pack := advance(t, engine.NewPack(p, spec, decades), 2)
 		for lane, run := range decades {
-			for _, step := range [][2][]float64{{make([]float64, columns), weights(before, lane)}, {weights(before, lane), weights(pack, lane)}} {
-				if miss := jointMiss(p, run.Eta, step[0], step[1]); !(miss < 1e-11) {
-					t.Errorf("%s: off by %g", fmt.Sprint(name, " ", model, " ", rows, " rows, l2 ", l2, ", l1 ", l1, ", η ", run.Eta), miss)
+			for _, step := range [][2][]float64{
+				{make([]float64, columns), weights(before, lane)}, {weights(before, lane), weights(pack, lane)},
+			} {
+				miss := jointMiss(p, run.Eta, step[0], step[1])
+				if !(miss < 1e-11) {
+					t.Errorf("%s on %s, %d rows, l2 %g, l1 %g, η %g: off by %g", name, model, rows, l2, l1, run.Eta, miss)
 				}
 			}
 		}
@@ -113,12 +125,16 @@ func TestJointStepIsOptimal(t *testing.T) {
 
 func jointMiss(p *engine.Problem, eta float64, v, x []float64) (worst float64) {
 	for j := range x {
-		g, curvature, size := p.L2*x[j]+(x[j]-v[j])/eta, p.L2+1/eta, 0.0
+		g := p.L2*x[j] + (x[j]-v[j])/eta
+		curvature := p.L2 + 1/eta
+		size := 0.0
 		for i, label := range p.Data.Train.Labels {
 			_, a := p.Data.Train.Row(i)
 			mean, derivative := meanOf(p.Model, floats.Dot(a, x))
 			share := a[j] / float64(p.Data.Train.Rows)
-			g, curvature, size = g+share*(mean-label), curvature+share*a[j]*derivative, size+math.Abs(share*label)
+			g = g + share*(mean-label)
+			curvature = curvature + share*a[j]*derivative
+			size = size + math.Abs(share*label)
 		}
 		if x[j] == 0 {
 			g = portable.SoftThreshold(g, p.L1)
@@ -137,13 +153,15 @@ func TestNegativeStepSolvesItsEquation(t *testing.T) {
 			p := randomRows(random, problem.Linear, rows, 6, 10, 0.1, 0)
 			spec := cyclic(p, name, rows, true)
 			runs := []engine.Lane{{Eta: -0.01}, {Eta: -3}, {Eta: -1000}}
-			before, after := advance(t, engine.NewPack(p, spec, runs), 1), advance(t, engine.NewPack(p, spec, runs), 2)
+			before := advance(t, engine.NewPack(p, spec, runs), 1)
+			after := advance(t, engine.NewPack(p, spec, runs), 2)
 			for lane, run := range runs {
 				x := weights(after, lane)
 				v := p.Gradient(x)
 				floats.AddScaled(v, p.L2, x)
 				floats.AddScaledTo(v, x, run.Eta, v)
-				if d := difference(v, weights(before, lane)); !(d < 1e-10) {
+				d := difference(v, weights(before, lane))
+				if !(d < 1e-10) {
 					t.Errorf("%s on %d rows, η %g: x + η∇F(x) is off by %g", name, rows, run.Eta, d)
 				}
 			}

@@ -67,8 +67,10 @@ func (s *Spectrum) probeCut(b *sampling.Batch) {
 
 // resolves reports whether a step of this reach is within jointError.
 func (s *Spectrum) resolves(reach float64) bool {
-	reach, condition := math.Abs(reach), 1.0
-	if rank := len(s.Curvatures); rank > 0 {
+	reach = math.Abs(reach)
+	condition := 1.0
+	rank := len(s.Curvatures)
+	if rank > 0 {
 		condition = (1 + float64(reach*s.Curvatures[0])) / (1 + float64(reach*s.Curvatures[rank-1]))
 	}
 	if !s.fromGram {

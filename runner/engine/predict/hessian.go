@@ -37,7 +37,9 @@ func (h *Hessian) Multiply(out, v lanes.Array) {
 			h.addGradient(&h.whole, layer, changes)
 			h.addProduct(weightsOf(h.shape[layer], out), false, slopes.all(), h.valueChanges[layer-1].all().T())
 
-			below, belowChanges, values := &h.slopes[layer-1], &h.slopeChanges[layer-1], h.values[layer-1].Array
+			below := &h.slopes[layer-1]
+			belowChanges := &h.slopeChanges[layer-1]
+			values := h.values[layer-1].Array
 			h.transposed(below, true, layer, h.x, slopes)
 			h.transposed(belowChanges, true, layer, h.x, changes)
 			h.transposed(belowChanges, false, layer, v, slopes)

@@ -54,7 +54,8 @@ func newLayers(p *problem.Problem, k *lanes.Kernels) *Layers {
 		k.Broadcast(l.baselines, p.ClassBaselines)
 	}
 	l.shape = (&problem.Network{Widths: l.widths}).Layers()
-	l.values, l.slopes = make([]units, len(l.shape)), make([]units, len(l.shape))
+	l.values = make([]units, len(l.shape))
+	l.slopes = make([]units, len(l.shape))
 	return l
 }
 
@@ -65,9 +66,11 @@ func (l *Layers) eachBlock(rows *sampling.Batch, do func()) {
 	// A sparse batch has only the columns that it uses, and the first layer only their weights.
 	missing := (l.shape[0].Inputs - rows.Columns) * l.shape[0].Outputs
 	for i := range l.shape {
-		l.shape[i].Weights, l.shape[i].Biases = l.shape[i].Weights-missing, l.shape[i].Biases-missing
+		l.shape[i].Weights -= missing
+		l.shape[i].Biases -= missing
 	}
-	l.shape[0].Inputs, l.shape[0].Weights = rows.Columns, 0
+	l.shape[0].Inputs = rows.Columns
+	l.shape[0].Weights = 0
 	for l.rows, l.from = rows, 0; l.from < rows.Rows; l.from += l.count {
 		l.count = min(LayerBlock, rows.Rows-l.from)
 		if rows.ByLane != nil {
@@ -104,7 +107,8 @@ func (l *Layers) inputs(layer int) lanes.Matrix {
 
 // affine sets out to W·inputs + b, for a layer's part of x.
 func (l *Layers) affine(out *units, layer int, x lanes.Array) {
-	shape, z := l.shape[layer], l.resize(out, layer, x.Width).all()
+	shape := l.shape[layer]
+	z := l.resize(out, layer, x.Width).all()
 	biases := lanes.Repeat(lanes.Zeros[:x.Width], shape.Outputs)
 	if l.biased {
 		biases = x.Slice(shape.Biases, shape.Outputs)
@@ -150,7 +154,7 @@ func (l *Layers) transposed(out *units, fresh bool, layer int, x lanes.Array, sl
 
 // A GradientSink takes a gradient a part at a time.
 type GradientSink interface {
-	// Part is for the part with so many weights, from the given one on. done follows when that is filled.
+	// Part returns the memory for so many weights, from the given one on. Done follows when that is filled.
 	Part(from, count int) lanes.Array
 	Done(from int, part lanes.Array)
 }
@@ -168,10 +172,12 @@ const partUnits = 5
 func (l *Layers) addGradient(out GradientSink, layer int, slopes *units) {
 	shape, fresh := l.shape[layer], l.from == 0
 	for first := 0; first < shape.Outputs; first += partUnits {
-		count, from := min(partUnits, shape.Outputs-first), shape.Weights+first*shape.Inputs
+		count := min(partUnits, shape.Outputs-first)
+		from := shape.Weights + first*shape.Inputs
 		part := out.Part(from, count*shape.Inputs)
 		if layer > 0 || !l.rows.Sparse() {
-			l.addProduct(part.Matrix(count, shape.Inputs, shape.Inputs), fresh, slopes.matrix(first, count), l.inputs(layer).T())
+			sum := part.Matrix(count, shape.Inputs, shape.Inputs)
+			l.addProduct(sum, fresh, slopes.matrix(first, count), l.inputs(layer).T())
 		} else {
 			for o := range count {
 				l.k.Spread(part.Slice(o*shape.Inputs, shape.Inputs), fresh, &l.rows.Matrix, l.from, slopes.unit(first+o))
@@ -180,24 +186,26 @@ func (l *Layers) addGradient(out GradientSink, layer int, slopes *units) {
 		out.Done(from, part)
 	}
 	if l.biased {
-		part, ones := out.Part(shape.Biases, shape.Outputs), lanes.Repeat(lanes.Ones[:slopes.Width], l.count)
+		part := out.Part(shape.Biases, shape.Outputs)
+		ones := lanes.Repeat(lanes.Ones[:slopes.Width], l.count)
 		l.addProduct(part.Matrix(shape.Outputs, 1, 1), fresh, slopes.all(), ones.Repeated(1))
 		out.Done(shape.Biases, part)
 	}
 }
 
-func (l *Layers) Outputs(rows *sampling.Batch, x lanes.Array, use func(from int, z lanes.Array)) {
+// Outputs and Gradient are a Predictor's.
+func (l *Layers) Outputs(rows *sampling.Batch, x lanes.Array, use BlockFunc) {
 	l.eachBlock(rows, func() { use(l.from, l.forward(x)) })
 }
 
-func (l *Layers) Gradient(out lanes.Array, rows *sampling.Batch, x lanes.Array, toSlopes func(from int, z lanes.Array)) {
+func (l *Layers) Gradient(out lanes.Array, rows *sampling.Batch, x lanes.Array, toSlopes BlockFunc) {
 	l.whole.Array = out
 	l.GradientTo(&l.whole, rows, x, toSlopes)
 }
 
 // GradientTo reads no more of a layer's part of x once it has begun to hand over that layer's gradient.
 // So for rows that are one block, the sink may take the step.
-func (l *Layers) GradientTo(out GradientSink, rows *sampling.Batch, x lanes.Array, toSlopes func(from int, z lanes.Array)) {
+func (l *Layers) GradientTo(out GradientSink, rows *sampling.Batch, x lanes.Array, toSlopes BlockFunc) {
 	l.eachBlock(rows, func() {
 		toSlopes(l.from, l.forward(x))
 		slopes := &l.values[l.last()]

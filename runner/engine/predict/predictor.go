@@ -11,10 +11,14 @@ import (
 // A Predictor gives the outputs of some rows from the weights, a block of rows at a time. A block's z has a
 // vector for each output and row, and goes by output. The weights are those of the rows' columns: see sampling.Batch.
 type Predictor interface {
-	Outputs(rows *sampling.Batch, x lanes.Array, use func(from int, z lanes.Array))
+	// Outputs shows each block's outputs to use.
+	Outputs(rows *sampling.Batch, x lanes.Array, use BlockFunc)
 	// Gradient sets out to the sum over the rows, where toSlopes turns a block's outputs into their slopes.
-	Gradient(out lanes.Array, rows *sampling.Batch, x lanes.Array, toSlopes func(from int, z lanes.Array))
+	Gradient(out lanes.Array, rows *sampling.Batch, x lanes.Array, toSlopes BlockFunc)
 }
+
+// A BlockFunc is given the z of the block that begins at row from.
+type BlockFunc = func(from int, z lanes.Array)
 
 // IsScalar reports whether a row has one output, which is its product with the weights.
 func IsScalar(p *problem.Problem) bool { return p.Network == nil && p.Classes == 0 }
@@ -34,13 +38,14 @@ type oneOutput struct {
 	z           lanes.Array
 }
 
-func (o *oneOutput) Outputs(rows *sampling.Batch, x lanes.Array, use func(from int, z lanes.Array)) {
+func (o *oneOutput) Outputs(rows *sampling.Batch, x lanes.Array, use BlockFunc) {
 	if rows.ByLane == nil {
 		o.rowBlocks.Products(&rows.Matrix, x, use)
 		return
 	}
 	const cachedNumbers = 2048
-	k, block := o.rowBlocks.Kernels, max(1, cachedNumbers/(x.Count*x.Width))
+	k := o.rowBlocks.Kernels
+	block := max(1, cachedNumbers/(x.Count*x.Width))
 	for from := 0; from < rows.Rows; from += block {
 		o.z.Resize(min(block, rows.Rows-from), x.Width)
 		rows.Interleave(k, &o.interleaved, from, o.z.Count)
@@ -51,7 +56,7 @@ func (o *oneOutput) Outputs(rows *sampling.Batch, x lanes.Array, use func(from i
 	}
 }
 
-func (o *oneOutput) Gradient(out lanes.Array, rows *sampling.Batch, x lanes.Array, toSlopes func(from int, z lanes.Array)) {
+func (o *oneOutput) Gradient(out lanes.Array, rows *sampling.Batch, x lanes.Array, toSlopes BlockFunc) {
 	if rows.ByLane == nil {
 		o.rowBlocks.Gradient(out, &rows.Matrix, x, toSlopes)
 		return

@@ -19,7 +19,7 @@ type RowBlocks struct {
 }
 
 // Products gives use each block's products with x.
-func (s *RowBlocks) Products(a *dataset.Matrix, x lanes.Array, use func(from int, z lanes.Array)) {
+func (s *RowBlocks) Products(a *dataset.Matrix, x lanes.Array, use BlockFunc) {
 	if len(a.Values) >= ThreadedValues && s.IdleThreads != nil && s.IdleThreads() > 0 {
 		const mostProducts = 1 << 19
 		for from, size := 0, mostProducts/x.Width/rowBlock*rowBlock; from < a.Rows; from += size {
@@ -35,7 +35,7 @@ func (s *RowBlocks) Products(a *dataset.Matrix, x lanes.Array, use func(from int
 }
 
 // Gradient sets out to the sum of slope × row, where toSlopes turns a block's products into its slopes.
-func (s *RowBlocks) Gradient(out lanes.Array, a *dataset.Matrix, x lanes.Array, toSlopes func(from int, z lanes.Array)) {
+func (s *RowBlocks) Gradient(out lanes.Array, a *dataset.Matrix, x lanes.Array, toSlopes BlockFunc) {
 	s.Products(a, x, func(from int, z lanes.Array) {
 		toSlopes(from, z)
 		s.Kernels.Spread(out, from == 0, a, from, z)
@@ -50,9 +50,10 @@ const partValues = 1 << 15
 
 // shareProducts is products on the rows from one up to another, with other threads working ahead.
 // Only the products are shared out. What use does with them stays in order, so no bit changes.
-func (s *RowBlocks) shareProducts(a *dataset.Matrix, from, to int, x lanes.Array, helpers int, use func(from int, z lanes.Array)) {
+func (s *RowBlocks) shareProducts(a *dataset.Matrix, from, to int, x lanes.Array, helpers int, use BlockFunc) {
 	s.z.Resize(to-from, x.Width)
-	z, size := s.z, rowBlock*(1+partValues/rowBlock*a.Rows/len(a.Values))
+	z := s.z
+	size := rowBlock * (1 + partValues/rowBlock*a.Rows/len(a.Values))
 	done := make([]atomic.Bool, (z.Count+size-1)/size)
 	var taken atomic.Int64
 	work := func() (more bool) {

@@ -30,16 +30,23 @@ type Batch struct {
 
 // Gather copies rows from all. With compact, a sparse batch keeps only the columns that its rows use.
 func (b *Batch) Gather(all *Batch, rows []int32, compact bool) {
-	b.Rows, b.Columns = len(rows), all.Columns
-	b.Values, b.Indices, b.Labels, b.Norms = b.Values[:0], b.Indices[:0], b.Labels[:0], b.Norms[:0]
+	b.Rows = len(rows)
+	b.Columns = all.Columns
+	b.Values = b.Values[:0]
+	b.Indices = b.Indices[:0]
+	b.Labels = b.Labels[:0]
+	b.Norms = b.Norms[:0]
 	if all.Sparse() {
 		b.Starts = append(b.Starts[:0], 0)
 	}
 	for _, i := range rows {
 		indices, values := all.Row(int(i))
-		b.Values, b.Labels, b.Norms = append(b.Values, values...), append(b.Labels, all.Labels[i]), append(b.Norms, all.Norms[i])
+		b.Values = append(b.Values, values...)
+		b.Labels = append(b.Labels, all.Labels[i])
+		b.Norms = append(b.Norms, all.Norms[i])
 		if all.Sparse() {
-			b.Indices, b.Starts = append(b.Indices, indices...), append(b.Starts, len(b.Values))
+			b.Indices = append(b.Indices, indices...)
+			b.Starts = append(b.Starts, len(b.Values))
 		}
 	}
 	if !compact || !all.Sparse() {
@@ -58,7 +65,8 @@ func (b *Batch) Gather(all *Batch, rows []int32, compact bool) {
 		}
 		b.Indices[k] = b.position[column] - 1
 	}
-	b.Columns, b.ColumnList = len(b.ColumnList), slices.Grow(b.ColumnList, lanes.LookAhead)
+	b.Columns = len(b.ColumnList)
+	b.ColumnList = slices.Grow(b.ColumnList, lanes.LookAhead)
 	for _, column := range b.ColumnList {
 		b.position[column] = 0
 	}
@@ -67,8 +75,12 @@ func (b *Batch) Gather(all *Batch, rows []int32, compact bool) {
 
 // ListByLane is gather for so many lanes that have dense rows of their own.
 func (b *Batch) ListByLane(all *Batch, rows []int32, width int) {
-	b.Rows, b.Columns, b.ColumnList, b.WeightList = len(rows)/width, all.Columns, all.ColumnList, all.WeightList
-	labels, norms := slices.Grow(b.Labels[:0], len(rows))[:len(rows)], slices.Grow(b.Norms[:0], len(rows))[:len(rows)]
+	b.Rows = len(rows) / width
+	b.Columns = all.Columns
+	b.ColumnList = all.ColumnList
+	b.WeightList = all.WeightList
+	labels := slices.Grow(b.Labels[:0], len(rows))[:len(rows)]
+	norms := slices.Grow(b.Norms[:0], len(rows))[:len(rows)]
 	allLabels, allNorms := all.Labels, all.Norms
 	for k, i := range rows {
 		labels[k], norms[k] = allLabels[i], allNorms[i]

@@ -12,7 +12,7 @@ import (
 	"tracker/runner/lanes"
 )
 
-// Stream is the endless order of rows of one seed. Any stretch of it can be had directly,
+// Stream is the endless order of rows of one seed. Any part of it can be had directly,
 // so a saved run needs no generator state.
 type Stream struct {
 	sampling string
@@ -42,7 +42,8 @@ func (s *Stream) Fill(rows []int32, position int64) {
 		for len(rows) > 0 {
 			s.shuffle(position / s.size)
 			n := copy(rows, s.order[position%s.size:])
-			rows, position = rows[n:], position+int64(n)
+			rows = rows[n:]
+			position = position + int64(n)
 		}
 	default:
 		start := SplitMix(0, s.seed)
@@ -84,7 +85,8 @@ func (s *Stream) shuffle(pass int64) {
 	if s.order != nil && s.pass == pass {
 		return
 	}
-	s.order, s.pass = lanes.Counting(int(s.size)), pass
+	s.order = lanes.Counting(int(s.size))
+	s.pass = pass
 	random := rand.New(s.Source(pass))
 	random.Shuffle(len(s.order), func(i, j int) { s.order[i], s.order[j] = s.order[j], s.order[i] })
 }

@@ -52,7 +52,8 @@ func TestStreamIsTheSameHoweverItIsCut(t *testing.T) {
 		want := map[string][2]int{"uniform": {0, 1}, "shuffle": {passes, 1}, "cyclic": {passes, passes}}[sampling]
 		// With 36 degrees of freedom, 68 is passed once in a thousand seeds.
 		if [2]int{permutations, repeats} != want || chiSquared > 68 {
-			t.Errorf("%s: %d passes are permutations, %d equal the first, and χ² = %.1f", sampling, permutations, repeats, chiSquared)
+			t.Errorf("%s: %d passes are permutations, %d equal the first, and χ² = %.1f",
+				sampling, permutations, repeats, chiSquared)
 		}
 	}
 }
