@@ -75,7 +75,8 @@ func TestAccuracy(t *testing.T) {
 		}
 		worst, where := 0.0, 0.0
 		for i, got := range inAllKernels(t, z, c.compute) {
-			if e := ulps(got, c.want(z[i])); e > worst {
+			e := ulps(got, c.want(z[i]))
+			if e > worst {
 				worst, where = e, z[i]
 			}
 		}
@@ -86,7 +87,8 @@ func TestAccuracy(t *testing.T) {
 }
 
 func TestExtremePredictions(t *testing.T) {
-	nan, inf := math.NaN(), math.Inf(1)
+	nan := math.NaN()
+	inf := math.Inf(1)
 	z := []float64{-1e300, -1e6, -746, 711, 1e6, 1e300, nan}
 	for _, c := range []struct {
 		name    string
@@ -150,7 +152,8 @@ func TestImplicitSlopesAreAccurate(t *testing.T) {
 func TestImplicitSlopeOfAnEmptyRow(t *testing.T) {
 	for _, m := range models {
 		for _, b := range m.labels {
-			if s := inAllKernels(t, []float64{0}, m.implicitSlopeAt(1, 1e12, b, 0))[0]; s != m.mean(0)-b {
+			s := inAllKernels(t, []float64{0}, m.implicitSlopeAt(1, 1e12, b, 0))[0]
+			if s != m.mean(0)-b {
 				t.Errorf("%s, label %v: the slope is %v, want %v", m.name, b, s, m.mean(0)-b)
 			}
 		}

@@ -89,7 +89,8 @@ type Quadratic struct {
 // AddQuadratic adds its value at x to out.
 func (k *Kernels) AddQuadratic(out []float64, x Array, b *Quadratic) {
 	n, w := x.Count, x.Width
-	k.sets[w].Quadratic(first(out, w), x.start(n, w), x.step(), first(b.Centre, n), first(b.HalfCurvature, n), first(b.Slope, n), &b.L1, n, w)
+	k.sets[w].Quadratic(first(out, w), x.start(n, w), x.step(), first(b.Centre, n),
+		first(b.HalfCurvature, n), first(b.Slope, n), &b.L1, n, w)
 }
 
 // Prefetch starts to load a row, and some more numbers, into the cache.

@@ -12,7 +12,10 @@ var counts = []int{0, 1, 7}
 func TestElementwise(t *testing.T) {
 	forEveryPack(t, func(p *pack) {
 		for _, n := range counts {
-			a, b, c, limit := p.strided(n), p.array(n), p.vector(), p.positiveVector()
+			a := p.strided(n)
+			b := p.array(n)
+			c := p.vector()
+			limit := p.positiveVector()
 			check := func(what string, compute func(out Array), want func(out, a, b float64) float64) {
 				out := p.strided(n)
 				before := clone(out)
@@ -23,12 +26,17 @@ func TestElementwise(t *testing.T) {
 			check("Divide", func(out Array) { p.Divide(out, a, b) }, func(_, a, b float64) float64 { return a / b })
 			check("Copy", func(out Array) { p.Copy(out, a) }, func(_, a, _ float64) float64 { return a })
 			check("Scale", func(out Array) { p.Scale(out, c, a) }, func(_, a, _ float64) float64 { return c[0] * a })
-			check("Scale in place", func(out Array) { p.Scale(out, c, out) }, func(out, _, _ float64) float64 { return c[0] * out })
-			check("AddScaled", func(out Array) { p.AddScaled(out, c, a) }, func(out, a, _ float64) float64 { return out + c[0]*a })
+			check("Scale in place", func(out Array) { p.Scale(out, c, out) },
+				func(out, _, _ float64) float64 { return c[0] * out })
+			check("AddScaled", func(out Array) { p.AddScaled(out, c, a) },
+				func(out, a, _ float64) float64 { return out + c[0]*a })
 			check("Subtract", func(out Array) { p.Subtract(out, a) }, func(out, a, _ float64) float64 { return out - a })
-			check("Threshold", func(out Array) { p.Threshold(out, a, limit) }, func(_, a, _ float64) float64 { return softThreshold(a, limit[0]) })
+			check("Threshold", func(out Array) { p.Threshold(out, a, limit) },
+				func(_, a, _ float64) float64 { return softThreshold(a, limit[0]) })
 
-			out, scale, shift := p.strided(n), p.numbers(n), p.numbers(n)
+			out := p.strided(n)
+			scale := p.numbers(n)
+			shift := p.numbers(n)
 			p.Affine(out, a, scale, shift)
 			p.expect("Affine", out, func(j int) float64 { return scale[j]*at(a, j) + shift[j] })
 		}
@@ -38,13 +46,16 @@ func TestElementwise(t *testing.T) {
 func TestSumsOverColumns(t *testing.T) {
 	forEveryPack(t, func(p *pack) {
 		for _, n := range counts {
-			x, y, out := p.strided(n), p.array(n), p.vector()
+			x := p.strided(n)
+			y := p.array(n)
+			out := p.vector()
 			p.Inner(out, x, y)
 			p.expect("Inner", One(out), func(int) float64 {
 				return sumOf(n, func(j int) float64 { return at(x, j) * at(y, j) })
 			})
 
-			before, centre := out[0], p.numbers(n)
+			before := out[0]
+			centre := p.numbers(n)
 			p.AddDistance(out, x, centre)
 			p.expect("AddDistance", One(out), func(int) float64 {
 				return before + sumOf(n, func(j int) float64 { return math.Pow(at(x, j)-centre[j], 2) })
@@ -56,7 +67,8 @@ func TestSumsOverColumns(t *testing.T) {
 			p.expect("AddQuadratic", One(out), func(int) float64 {
 				return before + sumOf(n, func(j int) float64 {
 					e := at(x, j) - centre[j]
-					return quadratic.HalfCurvature[j]*e*e + quadratic.Slope[j]*e + quadratic.L1*(math.Abs(at(x, j))-math.Abs(centre[j]))
+					return quadratic.HalfCurvature[j]*e*e + quadratic.Slope[j]*e +
+						quadratic.L1*(math.Abs(at(x, j))-math.Abs(centre[j]))
 				})
 			})
 			p.Broadcast(x, centre)
@@ -68,10 +80,12 @@ func TestSumsOverColumns(t *testing.T) {
 // A run that has diverged must stay so, or it would be reported as a result.
 func TestFlushAndThresholdKeepWhatIsNotFinite(t *testing.T) {
 	const small = program.Negligible
-	nan, inf := math.NaN(), math.Inf(1)
+	nan := math.NaN()
+	inf := math.Inf(1)
 	numbers := []float64{5e-324, -small / 2, small, -3, 0.25, nan, inf, -inf}
 	forEveryPack(t, func(p *pack) {
-		a, out := p.strided(len(numbers)), p.array(len(numbers))
+		a := p.strided(len(numbers))
+		out := p.array(len(numbers))
 		p.Affine(a, Repeat(Zeros[:p.width], a.Count), make([]float64, a.Count), numbers)
 		inEveryLane := func(want ...float64) Array {
 			for lane := range p.width {

@@ -90,13 +90,16 @@ func (a *Array) Resize(count, width int) {
 	if count*width > int(a.capacity) || a.data == nil {
 		*a = NewArray(max(count, int(a.capacity+a.capacity/2)/width), width)
 	}
-	a.Count, a.Width, a.stride = count, width, uint32(width)
+	a.Count = count
+	a.Width = width
+	a.stride = uint32(width)
 }
 
 // Reset is Resize, with every number zero.
 func (a *Array) Reset(count, width int) {
 	old := a.data
-	if a.Resize(count, width); a.data == old {
+	a.Resize(count, width)
+	if a.data == old {
 		clear(a.Flat())
 	}
 }
@@ -115,7 +118,8 @@ var largeBytes = 768 << 10
 // LookAhead is the capacity beyond their length that lets kernels look ahead in a list of columns.
 const LookAhead = program.LookAhead
 
-// looksAhead tells a kernel to look ahead in the columns, with 1, if that pays and they have the capacity.
+// looksAhead is a kernel's far argument: 1 if it pays to prefetch columns, and their list has the capacity.
+// The kernel then reads LookAhead indices beyond the list's length. They may be anything, as it only prefetches.
 func (a Array) looksAhead(columns []int32) int {
 	if a.Large() && cap(columns)-len(columns) >= LookAhead {
 		return 1

@@ -53,7 +53,8 @@ func entriesOf(routes []Route, count int) *Entry {
 
 // CatchUp takes each listed column along its route.
 func (d *Drift) CatchUp(columns []int32, routes []Route) {
-	s, n := &d.state, len(columns)
+	s := &d.state
+	n := len(columns)
 	if d.pulled || !d.has(compiler.CatchUp) {
 		d.byStretches(*s, columns, routes)
 		return
@@ -65,7 +66,8 @@ func (d *Drift) CatchUp(columns []int32, routes []Route) {
 
 // CatchUpDot is CatchUp on the row's columns and then step.RowDot.
 func (d *Drift) CatchUpDot(step *Step, out []float64, row *Row, routes []Route) {
-	s, n := &d.state, len(row.Values)
+	s := &d.state
+	n := len(row.Values)
 	if d.pulled || !d.has(compiler.CatchUpDot) {
 		d.CatchUp(row.Indices, routes)
 		step.RowDot(out, row)
@@ -104,12 +106,19 @@ func (d *Drift) Peek(out Array, from int, routes []Route, steps, counting []int3
 func (d *Drift) byStretches(state State, columns []int32, routes []Route) {
 	n := len(columns)
 	if len(d.entries) < 2*n {
-		d.entries, d.columns, d.crossed = make([]Entry, 4*n), make([]int32, 2*n+LookAhead), make([]uint32, 2*n)
+		d.entries = make([]Entry, 4*n)
+		d.columns = make([]int32, 2*n+LookAhead)
+		d.crossed = make([]uint32, 2*n)
 	}
-	near, far, farColumns, count := d.entries[:n], d.entries[n:][:n], d.columns[:n], 0
+	near := d.entries[:n]
+	far := d.entries[n:][:n]
+	farColumns := d.columns[:n]
+	count := 0
 	for k, route := range routes[:n] {
 		// Without a branch, which would be mispredicted.
-		near[k], far[count], farColumns[count] = route.Near, route.Far, columns[k]
+		near[k] = route.Near
+		far[count] = route.Far
+		farColumns[count] = columns[k]
 		count += int(-uint32(route.Far) >> 31)
 	}
 	d.apply(state, farColumns[:count], far)

@@ -34,25 +34,28 @@ var allRoutes = func() (routes []Route) {
 	return routes
 }()
 
-// lateColumns is a row whose columns are each some steps behind.
-type lateColumns struct {
+// laggingColumns is a row whose columns are each some steps behind.
+type laggingColumns struct {
 	*Row
 	picks  []int32
 	routes []Route
 }
 
-func (p *pack) lateColumns(count int, routes []Route) lateColumns {
-	late := lateColumns{Row: p.row(count, stateColumns)}
+func (p *pack) laggingColumns(count int, routes []Route) laggingColumns {
+	lagging := laggingColumns{Row: p.row(count, stateColumns)}
 	for range count {
 		i := p.shared.IntN(len(routes))
-		late.picks, late.routes = append(late.picks, int32(i)), append(late.routes, routes[i])
+		lagging.picks = append(lagging.picks, int32(i))
+		lagging.routes = append(lagging.routes, routes[i])
 	}
-	return late
+	return lagging
 }
 
 // shrinking is x ← S(c₀·x + c₁·gradient, c₂), with + c₃·g inside if it has two vectors.
 func shrinking(vectors int) randomProgram {
-	terms := []program.Term{{Value: 0, Coefficient: 0}, {Value: program.Gradient, Coefficient: 1}, {Value: 1, Coefficient: 3}}
+	terms := []program.Term{
+		{Value: 0, Coefficient: 0}, {Value: program.Gradient, Coefficient: 1}, {Value: 1, Coefficient: 3},
+	}
 	return randomProgram{&program.Program{
 		Read: []program.Term{{Value: 0, Coefficient: program.Plus}},
 		Instructions: []program.Instruction{
@@ -69,7 +72,8 @@ func drifting() (all []randomProgram) {
 	for i, vectors := range []int{1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 6, 12} {
 		s := shape{vectors, 3 * vectors, 2 * vectors, []program.Op{program.Sum}, []program.Value{program.Gradient}}
 		for seed := i << 16; len(all) <= i; seed++ {
-			if r := s.draw(seed); program.DriftOf(r.Program) != nil {
+			r := s.draw(seed)
+			if program.DriftOf(r.Program) != nil {
 				all = append(all, r)
 			}
 		}
@@ -100,24 +104,24 @@ func (t *trial) tryDrift(d *program.Drift, count int) {
 		return column
 	}
 
-	all := t.lateColumns(stateColumns, allRoutes)
+	all := t.laggingColumns(stateColumns, allRoutes)
 	var peeked []float64
 	for j := 1; j < stateColumns; j++ {
 		peeked = append(peeked, follow(slices.Clone(t.columns[j]), all.routes[j])[0])
 	}
 	t.check("Peek", peeked, func(i int, out Array) { drifts[i].Peek(out, 1, allRoutes, all.picks[1:], all.Indices) })
 
-	late := t.lateColumns(count, allRoutes)
+	lagging := t.laggingColumns(count, allRoutes)
 	catchUp := func() {
-		for i, column := range late.Indices {
-			follow(t.columns[column], late.routes[i])
+		for i, column := range lagging.Indices {
+			follow(t.columns[column], lagging.routes[i])
 		}
 	}
 	catchUp()
-	t.check("CatchUp", nil, func(i int, _ Array) { drifts[i].CatchUp(late.Indices, late.routes) })
+	t.check("CatchUp", nil, func(i int, _ Array) { drifts[i].CatchUp(lagging.Indices, lagging.routes) })
 	catchUp()
-	t.check("CatchUpDot", []float64{t.plain.dot(t.columns, late.Row)}, func(i int, out Array) {
-		drifts[i].CatchUpDot(t.steps[i], out.At(0), late.Row, late.routes)
+	t.check("CatchUpDot", []float64{t.plain.dot(t.columns, lagging.Row)}, func(i int, out Array) {
+		drifts[i].CatchUpDot(t.steps[i], out.At(0), lagging.Row, lagging.routes)
 	})
 	t.expectEmitted(&drifts[0].emitted, compiler.Peek, compiler.CatchUp, compiler.CatchUpDot)
 }
@@ -138,21 +142,22 @@ func (t *trial) tryPulledDrift(count int) {
 	t.plain.coefficients = step.coefficients.Lane(0)
 
 	drift := tabulate(program.DriftOf(t.Program), step)
-	late, crossed := t.lateColumns(count, allRoutes[:longestStretch+1]), make([]uint32, count)
+	lagging := t.laggingColumns(count, allRoutes[:longestStretch+1])
+	crossed := make([]uint32, count)
 	drift.Cross = func(_ State, _ []int32, _ []Entry, lanes []uint32) { copy(crossed, lanes) }
-	drift.CatchUp(late.Indices, late.routes)
+	drift.CatchUp(lagging.Indices, lagging.routes)
 
-	marks := NewArray(count, t.width)
+	crossings := NewArray(count, t.width)
 	for i, bits := range crossed {
 		if uint64(bits)>>t.width != 0 {
 			t.Fatalf("%s marks %b in %d lanes", t.Name(), bits, t.width)
 		}
 		for lane := range t.width {
-			marks.At(i)[lane] = float64(bits >> lane & 1)
+			crossings.At(i)[lane] = float64(bits >> lane & 1)
 		}
-		old := t.columns[late.Indices[i]]
+		old := t.columns[lagging.Indices[i]]
 		next := slices.Clone(old)
-		for range late.routes[i].Near {
+		for range lagging.routes[i].Near {
 			t.plain.step(next, 0, nil)
 		}
 		if bits&1 == 0 {
@@ -161,6 +166,6 @@ func (t *trial) tryPulledDrift(count int) {
 			t.Fatalf("%v is marked as crossing zero on its way to %v", old, next)
 		}
 	}
-	t.keep(marks)
+	t.keep(crossings)
 	t.expect("CatchUp", step.state.Array, func(j int) float64 { return t.columns[j/2][j%2] })
 }

@@ -17,7 +17,8 @@ func (k *Kernels) emit(task compiler.Task, p *program.Program, width int) *kerne
 }
 
 func (k *Kernels) emits(p *program.Program) bool {
-	return k.assembler != nil && !slices.ContainsFunc(p.Instructions, func(in program.Instruction) bool { return in.Op.Slow() })
+	isSlow := func(in program.Instruction) bool { return in.Op.Slow() }
+	return k.assembler != nil && !slices.ContainsFunc(p.Instructions, isSlow)
 }
 
 func (k *Kernels) target(width int) compiler.Target {
@@ -53,6 +54,9 @@ func (e *emitted) ask(task compiler.Task) {
 
 // run calls a task's kernel on the state, with the given coefficients.
 func (e *emitted) run(task compiler.Task, coefficients *float64, a *compiler.Arguments) {
-	a.State, a.Stride, a.Coefficients, a.Spill = e.state.data, e.state.columnStride(), coefficients, e.spill.data
+	a.State = e.state.data
+	a.Stride = e.state.columnStride()
+	a.Coefficients = coefficients
+	a.Spill = e.spill.data
 	e.kernels[task].Run(a)
 }

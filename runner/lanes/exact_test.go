@@ -22,7 +22,8 @@ func rounded(x *big.Float) float64 {
 // exactExp sums the series of x/2ᵏ, and squares it k times.
 func exactExp(x *big.Float) *big.Float {
 	halvings := max(x.MantExp(nil)+16, 0)
-	small, e := new(big.Float).SetMantExp(x, -halvings), exact(1)
+	small := new(big.Float).SetMantExp(x, -halvings)
+	e := exact(1)
 	for n := 8.0; n >= 1; n-- {
 		e = plus(exact(1), over(times(e, small), exact(n)))
 	}

@@ -60,7 +60,8 @@ func blockColumns(vectors, width int) int {
 }
 
 func (k *Kernels) newInterpreter(p *program.Program, coefficients Array, state State) *interpreter {
-	w, block := state.Width, blockColumns(state.Vectors, state.Width)
+	w := state.Width
+	block := blockColumns(state.Vectors, state.Width)
 	in := &interpreter{
 		set: k.sets[w], program: p, width: w, coefficients: coefficients,
 		inState: make([]int, block), inTable: make([]int, block), packed: make([]int, block), unmoving: make([]int, block),
@@ -69,7 +70,8 @@ func (k *Kernels) newInterpreter(p *program.Program, coefficients Array, state S
 	for j := range in.packed {
 		in.packed[j] = j * w * numberBytes
 	}
-	in.gradient.offsets, in.point.offsets, in.pointScratch = &in.packed[0], &in.packed[0], in.newScratch()
+	in.gradient.offsets, in.point.offsets = &in.packed[0], &in.packed[0]
+	in.pointScratch = in.newScratch()
 	in.use(state)
 	return in
 }
@@ -128,7 +130,8 @@ func (in *interpreter) readBlock(out *float64, count int) {
 // addToDot adds the block's part of row · read point to in.dot.
 func (in *interpreter) addToDot(row *Row, from, count int) {
 	point := in.pointScratch
-	if read := in.program.Read; len(read) == 1 && read[0].Coefficient == program.Plus {
+	read := in.program.Read
+	if len(read) == 1 && read[0].Coefficient == program.Plus {
 		point = &in.vectors[read[0].Value]
 	} else {
 		in.readBlock(point.base, count)

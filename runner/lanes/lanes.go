@@ -43,7 +43,8 @@ func Choose(name string) (*Kernels, error) {
 			return k, nil
 		}
 	}
-	return nil, mistake.Errorf("TRACKER_KERNEL is %q, but this processor has only: %s", name, strings.Join(Available(), ", "))
+	return nil, mistake.Errorf("TRACKER_KERNEL is %q, but this processor has only: %s",
+		name, strings.Join(Available(), ", "))
 }
 
 // Register is the number of lanes in the widest register.

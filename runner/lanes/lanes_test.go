@@ -42,7 +42,8 @@ func TestWidth(t *testing.T) {
 			"avx512": {1: 1, 2: 4, 4: 4, 5: 8, 9: 16, 25: 32},
 		}[name]
 		for runs, width := range want {
-			if w := k.Width(runs); w != width {
+			w := k.Width(runs)
+			if w != width {
 				t.Errorf("%s: %d runs get %d lanes, want %d", name, runs, w, width)
 			}
 		}

@@ -19,7 +19,8 @@ func (k *Kernels) ReLU() Activation { return Activation{k, false} }
 
 // Apply replaces each z by its value.
 func (f Activation) Apply(z Array) {
-	if set := f.k.sets[z.Width]; f.tanh {
+	set := f.k.sets[z.Width]
+	if f.tanh {
 		elementwise(set.Tanh, z, z, z)
 	} else {
 		elementwise(set.Greater, z, z, like(z, Zeros))
@@ -28,7 +29,8 @@ func (f Activation) Apply(z Array) {
 
 // TimesSlope multiplies v by the slope where the activation has the given values.
 func (f Activation) TimesSlope(v, values Array) {
-	if set := f.k.sets[v.Width]; f.tanh {
+	set := f.k.sets[v.Width]
+	if f.tanh {
 		elementwise(set.TimesTanhSlope, v, values, v)
 	} else {
 		elementwise(set.WherePositive, v, values, v)

@@ -41,7 +41,8 @@ func (k *Kernels) NewLoop(s LoopSetting) *Loop {
 		}
 		l.uniform += len(part.Numbers)
 	}
-	l.kernel = kernel.EmitLoop(k.target(l.width), compiler.Loop{Loss: s.Loss.described, Parts: s.Parts, Measures: s.Measures})
+	l.kernel = kernel.EmitLoop(k.target(l.width),
+		compiler.Loop{Loss: s.Loss.described, Parts: s.Parts, Measures: s.Measures})
 	if l.kernel == nil {
 		return nil
 	}
@@ -53,23 +54,27 @@ func (k *Kernels) NewLoop(s LoopSetting) *Loop {
 			Indices: first(Counting(columns), columns), Values: first(s.Values, columns), Centre: first(s.Centre, columns),
 			Slope: first(s.Slope, l.width), Out: first(s.Out, l.width),
 		},
-		Kept: s.Kept.data, Offset: &s.Loss.offset, Farthest: &l.divergenceLimit, Scratch: NewArray(loss.Slots, l.width).data,
+		Kept: s.Kept.data, Offset: &s.Loss.offset, DivergenceLimit: &l.divergenceLimit,
+		Scratch:      NewArray(loss.Slots, l.width).data,
 		PrefetchFrom: s.PrefetchFrom, PrefetchCount: s.PrefetchTo - s.PrefetchFrom, PrefetchAhead: s.PrefetchAhead,
 	}
 	return l
 }
 
 // Measure gives a loop that measures the places for its next steps' products and distances.
-// It will stop at a step that leaves a distance beyond the farthest.
+// It will stop at a step that leaves a distance beyond the divergence limit.
 func (l *Loop) Measure(products, distances Array, divergenceLimit float64) {
-	l.arguments.Products, l.arguments.Distances, l.divergenceLimit = products.data, distances.data, divergenceLimit
+	l.arguments.Products = products.data
+	l.arguments.Distances = distances.data
+	l.divergenceLimit = divergenceLimit
 }
 
 // Run takes up to count steps, and returns how many. It reads the rows and draws that it prefetches, too.
 func (l *Loop) Run(count int, rows []int32, draws []Draw, uniform []float64) int {
 	a := &l.arguments
 	a.Rounds, a.Taken = count, 0
-	a.Rows, a.Draws = first(rows, count+a.PrefetchAhead), &first(draws, count+a.PrefetchAhead).From
+	a.Rows = first(rows, count+a.PrefetchAhead)
+	a.Draws = &first(draws, count+a.PrefetchAhead).From
 	a.Uniform = first(uniform, count*l.uniform)
 	l.kernel.Run(&a.Arguments)
 	return int(a.Taken)

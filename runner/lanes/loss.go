@@ -40,7 +40,8 @@ func (l *Loss) at(width int) *kernel.Loss { return l.kernels[width] }
 func (l *Loss) Slopes(z Array, labels []float64) {
 	n, w := z.Count, z.Width
 	if l.isFlat(z) {
-		applyFlat(z.Flat(), l.withOffset(z).Flat(), labels, func(width int) kernel.Elementwise { return l.at(width).LaneSlopes })
+		applyFlat(z.Flat(), l.withOffset(z).Flat(), labels,
+			func(width int) kernel.Elementwise { return l.at(width).LaneSlopes })
 		return
 	}
 	l.at(w).Slopes(z.packed(n, w), z.packed(n, w), first(labels, n), &l.offset, n, w)
@@ -127,9 +128,11 @@ func applyFlat(out, a, b []float64, at func(width int) kernel.Elementwise) {
 func (l *Loss) ImplicitSlopes(z Array, shrink, reach, labels, norms []float64) {
 	n, w := z.Count, z.Width
 	l.scratch.Resize(n*loss.Slots, w)
-	solve, count := l.at(w).Implicit, n
+	solve := l.at(w).Implicit
+	count := n
 	if l.byLane {
-		solve, count = l.at(w).LaneImplicit, n*w
+		solve = l.at(w).LaneImplicit
+		count = n * w
 	}
 	solve(z.packed(n, w), z.packed(n, w), first(shrink, w), first(reach, w), first(labels, count), first(norms, count),
 		&l.offset, l.scratch.data, n, w)

@@ -56,9 +56,12 @@ func TestSlopesAndLosses(t *testing.T) {
 		t.Run(m.name, func(t *testing.T) {
 			forEveryPack(t, func(p *pack) {
 				for _, n := range append([]int{rowLanes, 2*rowLanes + 13}, counts...) {
-					z, out := apply(func(z float64) float64 { return 3 * z }, p.array(n)), p.vector()
-					labels, reference := slices.Repeat(m.labels, n)[:n], p.numbers(n)
-					before, predictions := out[0], z.Lane(0)
+					z := apply(func(z float64) float64 { return 3 * z }, p.array(n))
+					out := p.vector()
+					labels := slices.Repeat(m.labels, n)[:n]
+					reference := p.numbers(n)
+					before := out[0]
+					predictions := z.Lane(0)
 					m.of(p.Kernels).Add(out, z, labels, reference)
 					p.expect("Add", One(out), func(int) float64 {
 						return before + sumOf(n, func(i int) float64 { return m.loss(predictions[i], labels[i]) - reference[i] })
@@ -83,14 +86,17 @@ func TestAnOffsetIsAddedToEveryProduct(t *testing.T) {
 		forEveryPack(t, func(p *pack) {
 			with, without := p.Loss(described, offset), p.Loss(described, 0)
 			for _, n := range append([]int{2*rowLanes + 13}, counts...) {
-				z, labels, ones := p.array(n), slices.Repeat([]float64{0, 1}, n), slices.Repeat([]float64{1}, n)
+				z := p.array(n)
+				labels := slices.Repeat([]float64{0, 1}, n)
+				ones := slices.Repeat([]float64{1}, n)
 				reach := p.positiveVector()
 				for _, f := range []func(*Loss, Array){
 					func(l *Loss, z Array) { l.Each(z, clone(z), labels, ones) },
 					func(l *Loss, z Array) { l.Slopes(z, labels) },
 					func(l *Loss, z Array) { l.ImplicitSlopes(z, Ones, reach, labels, ones) },
 				} {
-					got, want := clone(z), apply(func(z float64) float64 { return z + offset }, clone(z))
+					got := clone(z)
+					want := apply(func(z float64) float64 { return z + offset }, clone(z))
 					f(with, got)
 					f(without, want)
 					p.expectSame("a result with the offset", got, want)

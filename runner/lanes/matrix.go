@@ -13,7 +13,9 @@ type Matrix struct {
 // Matrix views the first vectors as the rows of a matrix, which begin so many vectors apart.
 func (a Array) Matrix(rows, columns, apart int) Matrix {
 	data := a.start(max(0, (rows-1)*apart+columns), a.Width)
-	return Matrix{data: data, Rows: rows, Columns: columns, Width: a.Width, rowStride: apart * a.step(), columnStride: a.step()}
+	return Matrix{
+		data: data, Rows: rows, Columns: columns, Width: a.Width, rowStride: apart * a.step(), columnStride: a.step(),
+	}
 }
 
 // Repeated views a as each of the columns of a matrix.
@@ -29,7 +31,8 @@ func DenseRows(a *dataset.Matrix, from, count int) Matrix {
 
 // T is the transpose.
 func (m Matrix) T() Matrix {
-	m.Rows, m.Columns, m.rowStride, m.columnStride = m.Columns, m.Rows, m.columnStride, m.rowStride
+	m.Rows, m.Columns = m.Columns, m.Rows
+	m.rowStride, m.columnStride = m.columnStride, m.rowStride
 	return m
 }
 

@@ -29,7 +29,8 @@ func (k *Kernels) FindKinks(least []float64, kinks, x, direction Array) {
 // MoveInOrthant sets out to x + step·direction, but stops each entry at zero.
 func (k *Kernels) MoveInOrthant(out, kinks, x, direction Array, step []float64) {
 	n, w := x.Count, x.Width
-	k.sets[w].Orthant.Move(out.packed(n, w), kinks.packed(n, w), x.packed(n, w), direction.packed(n, w), first(step, w), n, w)
+	k.sets[w].Orthant.Move(out.packed(n, w), kinks.packed(n, w), x.packed(n, w),
+		direction.packed(n, w), first(step, w), n, w)
 }
 
 // AddProximalPenalty adds ‖x − start‖²/2 + limit·‖x‖₁ to sum.

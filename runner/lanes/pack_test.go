@@ -31,7 +31,10 @@ const (
 func forEveryPack(t *testing.T, trial func(p *pack)) {
 	t.Helper()
 	try := func(k *Kernels, runs []int) [][]float64 {
-		p := &pack{T: t, Kernels: k, width: len(runs), shared: rand.New(rand.NewPCG(1, 0)), runs: runs, results: make([][]float64, len(runs))}
+		p := &pack{
+			T: t, Kernels: k, width: len(runs), shared: rand.New(rand.NewPCG(1, 0)),
+			runs: runs, results: make([][]float64, len(runs)),
+		}
 		for _, run := range runs {
 			p.own = append(p.own, rand.New(rand.NewPCG(2, uint64(run))))
 		}
@@ -54,7 +57,8 @@ func forEveryPack(t *testing.T, trial func(p *pack)) {
 				want := alone[runs[lane]]
 				for i := range want {
 					if !sameBits(got[i], want[i]) {
-						t.Fatalf("%s, lane %d of %d: result %d is %v, but %v alone in portable Go", name, lane, width, i, got[i], want[i])
+						t.Fatalf("%s, lane %d of %d: result %d is %v, but %v alone in portable Go",
+							name, lane, width, i, got[i], want[i])
 					}
 				}
 			}
@@ -192,7 +196,8 @@ func (p *pack) expect(what string, got Array, want func(j int) float64) {
 		return
 	}
 	for j, x := range got.Lane(0) {
-		if y := want(j); x != y && !(math.Abs(x-y) <= 1e-13*(1+math.Abs(y))) && !sameBits(x, y) {
+		y := want(j)
+		if x != y && !(math.Abs(x-y) <= 1e-13*(1+math.Abs(y))) && !sameBits(x, y) {
 			p.Fatalf("%s, run %d: entry %d is %v, want %v", what, p.runs[0], j, x, y)
 		}
 	}

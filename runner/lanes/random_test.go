@@ -22,7 +22,9 @@ type randomProgram struct {
 }
 
 // sizes are vectors, coefficients and instructions: from what any registers hold to what none do.
-var sizes = [][3]int{{1, 1, 1}, {1, 3, 3}, {2, 4, 3}, {2, 6, 6}, {3, 8, 8}, {4, 14, 12}, {7, 30, 25}, {program.MaxVectors, 300, 200}}
+var sizes = [][3]int{
+	{1, 1, 1}, {1, 3, 3}, {2, 4, 3}, {2, 6, 6}, {3, 8, 8}, {4, 14, 12}, {7, 30, 25}, {program.MaxVectors, 300, 200},
+}
 
 // opsBefore lists the ops up to the given one, with enough sums to be like a rule.
 func opsBefore(end program.Op, more ...program.Op) []program.Op {
@@ -43,7 +45,8 @@ func (s shape) terms(r *rand.Rand, count int, value func() program.Value) (terms
 }
 
 func (s shape) draw(seed int) randomProgram {
-	r, p := rand.New(rand.NewPCG(4, uint64(seed))), &program.Program{}
+	r := rand.New(rand.NewPCG(4, uint64(seed)))
+	p := &program.Program{}
 	var results []program.Value
 	vector := func() program.Value { return program.Value(r.IntN(s.vectors)) }
 	result := func() program.Value { return pick(r, results[pick(r, []int{0, max(0, len(results)-3)}):]) }
@@ -58,7 +61,8 @@ func (s shape) draw(seed int) randomProgram {
 	}
 	add := func(in program.Instruction) program.Value {
 		v := program.Results + program.Value(len(p.Instructions))
-		if p.Instructions = append(p.Instructions, in); in.Op < program.Total {
+		p.Instructions = append(p.Instructions, in)
+		if in.Op < program.Total {
 			results = append(results, v)
 		}
 		return v
@@ -81,7 +85,8 @@ func (s shape) draw(seed int) randomProgram {
 		case program.Quotient:
 			in.B = add(program.Instruction{Terms: append(s.terms(r, 1, value), program.Term{Value: program.One})})
 		case program.Total:
-			in.Target, targets = int32(targets[0]), targets[1:]
+			in.Target = int32(targets[0])
+			targets = targets[1:]
 		case program.Keep:
 			in.Target = int32(r.IntN(s.coefficients))
 		}
@@ -127,7 +132,8 @@ func (p plainly) sum(terms []program.Term, values []float64) (sum float64) {
 func (p plainly) step(column []float64, gradient float64, totals map[int32]float64) {
 	values := make([]float64, program.Results, int(program.Results)+len(p.Instructions))
 	copy(values, column)
-	values[program.Gradient], values[program.One] = gradient, 1
+	values[program.Gradient] = gradient
+	values[program.One] = 1
 	for _, in := range p.Instructions {
 		var result float64
 		switch a, b := values[in.A], values[in.B]; in.Op {

@@ -65,7 +65,8 @@ func (in *interpreter) translateRead() *routine {
 }
 
 func (in *interpreter) translateStep(form gradientForm) *routine {
-	t, p := in.newTranslator(form), in.program
+	t := in.newTranslator(form)
+	p := in.program
 	for i, instruction := range p.Instructions {
 		for _, v := range instruction.Operands() {
 			t.lastUse[v] = i
@@ -78,7 +79,8 @@ func (in *interpreter) translateStep(form gradientForm) *routine {
 		t.instruction(i, instruction)
 		for _, v := range append(instruction.Operands(), program.Results+program.Value(i)) {
 			if t.scratch[v] && t.lastUse[v] <= i {
-				t.free, t.scratch[v] = append(t.free, t.operands[v]), false
+				t.free = append(t.free, t.operands[v])
+				t.scratch[v] = false
 			}
 		}
 	}
@@ -131,7 +133,9 @@ func (t *translator) placeResult(i int) *operand {
 	if len(t.free) == 0 {
 		t.free = append(t.free, t.newScratch())
 	}
-	t.operands[v], t.scratch[v], t.free = t.free[len(t.free)-1], true, t.free[:len(t.free)-1]
+	t.operands[v] = t.free[len(t.free)-1]
+	t.scratch[v] = true
+	t.free = t.free[:len(t.free)-1]
 	return t.operands[v]
 }
 
@@ -145,7 +149,8 @@ func (t *translator) value(v program.Value) *operand {
 }
 
 func (t *translator) copy(to, from *operand) {
-	if width := t.width; to != from {
+	width := t.width
+	if to != from {
 		t.add(func(count int) {
 			for j := range count {
 				copy(to.at(j, width), from.at(j, width))
@@ -173,7 +178,8 @@ func (t *translator) op(op program.Op, out, a, b, c *operand) {
 
 // total sets its target only after the walk, which may read the old value.
 func (t *translator) total(a, b *operand, target []float64) {
-	f, sum := t.set.Total, NewVector(t.width, 0)
+	f := t.set.Total
+	sum := NewVector(t.width, 0)
 	t.before = append(t.before, func() { clear(sum) })
 	t.add(func(count int) { f(&sum[0], a.base, a.offsets, b.base, b.offsets, count, len(sum)) })
 	t.after = append(t.after, func() { copy(target, sum) })
@@ -195,7 +201,8 @@ func (t *translator) sum(out *operand, terms []program.Term) {
 				t.partial = t.newScratch()
 			}
 			t.sumCall(t.partial, group, slope)
-			group, slope = []term{{t.partial, t.repeated(Ones)}}, nil
+			group = []term{{t.partial, t.repeated(Ones)}}
+			slope = nil
 		}
 		factor := t.coefficient(next.Coefficient)
 		switch {
@@ -213,13 +220,16 @@ func (t *translator) sum(out *operand, terms []program.Term) {
 // slopeTimes returns a vector that is worked out once for each row.
 func (t *translator) slopeTimes(c *operand) *float64 {
 	in, product := t.interpreter, NewArray(1, t.width).data
-	t.before = append(t.before, func() { in.set.Multiply(product, 0, first(in.slope, in.width), 0, c.base, 0, 1, in.width) })
+	t.before = append(t.before, func() {
+		in.set.Multiply(product, 0, first(in.slope, in.width), 0, c.base, 0, 1, in.width)
+	})
 	return product
 }
 
 // sumCall sums the terms and then, unless the slope is nil, slope × row.
 func (t *translator) sumCall(out *operand, terms []term, slope *float64) {
-	in, f := t.interpreter, t.set.Sums[len(terms)]
+	in := t.interpreter
+	f := t.set.Sums[len(terms)]
 	if slope != nil {
 		f = t.set.RowSums[len(terms)]
 	} else if t.tabled {

@@ -53,7 +53,8 @@ func (k *Kernels) spreadOneRun(out []float64, fresh bool, rows, slopes []float64
 		if width > k.Register() {
 			width -= width % k.Register()
 		}
-		sum, x := One(out[from:][:width]), view(&rows[:len(slopes)*len(out)][from], len(slopes), width, len(out))
+		sum := One(out[from:][:width])
+		x := view(&rows[:len(slopes)*len(out)][from], len(slopes), width, len(out))
 		k.product(sum, sum, slopes, 0, 1, x)
 		from += width
 	}
@@ -66,7 +67,8 @@ func (k *Kernels) SpreadRow(out Array, row *Row, slope []float64) {
 		return
 	}
 	row.bounds[1] = len(row.Values)
-	k.sets[out.Width].SparseSpread(first(slope, out.Width), out.data, out.step(), &row.bounds[0], row.indices(), row.values(), 1, out.Width, 0)
+	k.sets[out.Width].SparseSpread(first(slope, out.Width), out.data, out.step(), &row.bounds[0],
+		row.indices(), row.values(), 1, out.Width, 0)
 }
 
 func (k *Kernels) product(out, start Array, a []float64, rowStride, innerStride int, x Array) {
@@ -77,9 +79,12 @@ func (k *Kernels) product(out, start Array, a []float64, rowStride, innerStride 
 }
 
 func sparse(f kernel.Sparse, perRow Array, a *dataset.Matrix, from int, x Array) {
-	rows, w, begin := perRow.Count, perRow.Width, a.Starts[from]
+	rows := perRow.Count
+	w := perRow.Width
+	begin := a.Starts[from]
 	f(perRow.packed(rows, w), x.start(a.Columns, w), x.step(),
-		first(a.Starts[from:], rows+1), first(a.Indices[begin:], 0), first(a.Values[begin:], 0), rows, w, x.looksAhead(a.Indices[:a.Starts[from+rows]]))
+		first(a.Starts[from:], rows+1), first(a.Indices[begin:], 0), first(a.Values[begin:], 0),
+		rows, w, x.looksAhead(a.Indices[:a.Starts[from+rows]]))
 }
 
 // Counting returns the columns 0, 1, 2, …
@@ -116,7 +121,10 @@ func (r *Row) Vectors() Array {
 // Interleave sets each lane of out to the dense row of a that is listed for it.
 // What rows holds beyond its length is taken for those that come next.
 func (k *Kernels) Interleave(out Array, a *dataset.Matrix, rows []int32) {
-	n, w, set, far := a.Columns, out.Width, k.sets[out.Width], 0
+	n := a.Columns
+	w := out.Width
+	set := k.sets[out.Width]
+	far := 0
 	if n < set.Lanes {
 		set = k.sets[3] // which takes a lane at a time
 	}
@@ -132,11 +140,13 @@ func (r *Row) values() *float64 { return first(r.Values, 0) }
 // Piece gives the line offset − push·weight on which row·S(x − push·row, limit) lies.
 func (k *Kernels) Piece(offset, weight []float64, x Array, push, limit []float64, row *Row) {
 	w := x.Width
-	k.sets[w].Piece(first(offset, w), first(weight, w), x.packed(0, w), first(push, w), first(limit, w), row.indices(), row.values(), len(row.Values), w)
+	k.sets[w].Piece(first(offset, w), first(weight, w), x.packed(0, w), first(push, w), first(limit, w),
+		row.indices(), row.values(), len(row.Values), w)
 }
 
 // AddThresholdedMove adds S(x − push·row, limit) − S(x, limit) to out.
 func (k *Kernels) AddThresholdedMove(out, x Array, push, limit []float64, row *Row) {
 	w := x.Width
-	k.sets[w].AddThresholdedMove(out.packed(x.Count, w), x.packed(0, w), first(push, w), first(limit, w), row.indices(), row.values(), len(row.Values), w)
+	k.sets[w].AddThresholdedMove(out.packed(x.Count, w), x.packed(0, w), first(push, w), first(limit, w),
+		row.indices(), row.values(), len(row.Values), w)
 }

@@ -14,7 +14,8 @@ func (p *pack) matrices(rows, columns int) (dense, sparse *dataset.Matrix) {
 	for i := range rows {
 		row := p.row(min(i, rows-1-i, 1)*p.shared.IntN(columns+1), columns)
 		dense.Values = append(dense.Values, spelledOut(row, columns)...)
-		sparse.Values, sparse.Indices = append(sparse.Values, row.Values...), append(sparse.Indices, row.Indices...)
+		sparse.Values = append(sparse.Values, row.Values...)
+		sparse.Indices = append(sparse.Indices, row.Indices...)
 		sparse.Starts = append(sparse.Starts, len(sparse.Values))
 	}
 	return dense, sparse
@@ -29,7 +30,8 @@ func TestDotsAndSpread(t *testing.T) {
 			for _, a := range []*dataset.Matrix{dense, sparse} {
 				for _, part := range [][2]int{{0, rows}, {1, 8}, {3, 1}, {rows - 1, 1}, {2, 0}, {rows, 0}} {
 					from, count := part[0], part[1]
-					x, dots := p.strided(columns), p.array(count)
+					x := p.strided(columns)
+					dots := p.array(count)
 					p.Dots(dots, a, from, x)
 					p.expect("Dots", dots, func(i int) float64 {
 						return sumOf(columns, func(j int) float64 { return entry(from+i, j) * at(x, j) })
@@ -58,7 +60,8 @@ func TestTriangularDots(t *testing.T) {
 			for i := range rows {
 				clear(a.Values[i*columns:][:i])
 			}
-			x, out := p.strided(columns), p.array(rows)
+			x := p.strided(columns)
+			out := p.array(rows)
 			p.TriangularDots(out, a, x)
 			p.expect("TriangularDots", out, func(i int) float64 {
 				return sumOf(columns, func(j int) float64 { return a.Values[i*columns+j] * at(x, j) })
@@ -73,14 +76,17 @@ func TestOneRow(t *testing.T) {
 		for _, values := range []int{0, 1, 6, columns} {
 			row := p.row(values, columns)
 			a := spelledOut(row, columns)
-			out, slope := p.strided(columns), p.vector()
+			out := p.strided(columns)
+			slope := p.vector()
 			before := clone(out)
 			p.SpreadRow(out, row, slope)
 			p.expect("SpreadRow", out, func(j int) float64 { return at(before, j) + slope[0]*a[j] })
 
 			p.Prefetch(row.Values, row.Indices, slope)
 
-			x, push, limit := p.array(columns), p.vector(), p.positiveVector()
+			x := p.array(columns)
+			push := p.vector()
+			limit := p.positiveVector()
 			moved := func(j int) float64 { return softThreshold(at(x, j)-push[0]*a[j], limit[0]) }
 			out = p.array(columns)
 			before = clone(out)

@@ -37,7 +37,8 @@ type Scaled struct {
 
 // NewScaled returns a Scaled with x = w.
 func (k *Kernels) NewScaled(state State, correction Correction, loss *Loss) *Scaled {
-	set, ofLoss := k.sets[state.Width], loss.at(state.Width)
+	set := k.sets[state.Width]
+	ofLoss := loss.at(state.Width)
 	s := &Scaled{
 		state: state, stride: state.columnStride(), vectorStride: state.vectorStride(), set: set,
 		parts: []*kernel.Scaled{&set.Plain, &set.Snapshot, &set.Table}[correction],
@@ -59,7 +60,8 @@ func (s *Scaled) Dot(out []float64, row *Row, withG []float64, known bool) {
 	if known {
 		dot = s.set.RecallingDot
 	}
-	dot(s.state.data, s.stride, s.vectorStride, w, s.numbers.data, first(out, w), first(withG, w), row.indices(), row.values(), len(row.Values), s.state.looksAhead(row.Indices))
+	dot(s.state.data, s.stride, s.vectorStride, w, s.numbers.data, first(out, w), first(withG, w), row.indices(),
+		row.values(), len(row.Values), s.state.looksAhead(row.Indices))
 }
 
 // Advance applies C and K.
@@ -68,13 +70,15 @@ func (s *Scaled) Advance() { s.set.ScaledAdvance(s.numbers.data, s.state.Width) 
 // Move adds Push·slope × row to x and, with a Table, change × row to g.
 func (s *Scaled) Move(slope, change []float64, row *Row) {
 	w := s.state.Width
-	s.parts.Move(s.state.data, s.stride, s.vectorStride, w, s.numbers.data, first(slope, w), first(change, w), row.indices(), row.values(), len(row.Values))
+	s.parts.Move(s.state.data, s.stride, s.vectorStride, w, s.numbers.data, first(slope, w),
+		first(change, w), row.indices(), row.values(), len(row.Values))
 }
 
 // Peek sets out to x in the columns from the given one on.
 func (s *Scaled) Peek(out Array, from int) {
 	n, w := out.Count, s.state.Width
-	s.parts.Peek(s.state.Vector(0).Slice(from, n).data, s.stride, s.vectorStride, w, s.numbers.data, out.start(n, w), out.step(), n)
+	s.parts.Peek(s.state.Vector(0).Slice(from, n).data, s.stride, s.vectorStride, w,
+		s.numbers.data, out.start(n, w), out.step(), n)
 }
 
 // Draw is a row that a step will read, with all that is needed to find it.
@@ -91,11 +95,15 @@ const RowsAhead = program.RowsAhead
 // Steps takes an explicit step on one row for each of the products, which it sets. Kept holds the
 // correction's slope for every row. Unless iterates is empty, it gets x after each step, side by side.
 func (s *Scaled) Steps(all *dataset.Matrix, kept Array, rows []int32, draws []Draw, products, iterates Array) {
-	n, w, draw := products.Count, s.state.Width, first(draws, products.Count+RowsAhead)
+	n := products.Count
+	w := s.state.Width
+	draw := first(draws, products.Count+RowsAhead)
 	if iterates.Count > 0 {
 		iterates.start(s.state.Columns(), n*w)
 	}
 	s.share = 1 / float64(all.Rows)
-	s.steps(s.state.data, s.stride, s.vectorStride, w, s.numbers.data, kept.packed(0, kept.Width), &s.share, first(rows, n+RowsAhead), &draw.From, &draw.Label[0],
-		first(all.Indices, 0), first(all.Values, 0), n, products.packed(n, w), iterates.data, iterates.step(), min(iterates.Count, s.state.Columns()))
+	s.steps(s.state.data, s.stride, s.vectorStride, w, s.numbers.data, kept.packed(0, kept.Width),
+		&s.share, first(rows, n+RowsAhead), &draw.From, &draw.Label[0],
+		first(all.Indices, 0), first(all.Values, 0), n, products.packed(n, w),
+		iterates.data, iterates.step(), min(iterates.Count, s.state.Columns()))
 }

@@ -15,7 +15,9 @@ var corrections = []Correction{Plain, Snapshot, Table}
 func (p *pack) scaled(state State, correction Correction, loss *Loss) *Scaled {
 	s := p.NewScaled(state, correction, loss)
 	for lane, r := range p.own {
-		s.C[lane], s.K[lane], s.Push[lane] = 1-r.Float64()/10, -r.Float64()/10, -r.Float64()/1000
+		s.C[lane] = 1 - r.Float64()/10
+		s.K[lane] = -r.Float64() / 10
+		s.Push[lane] = -r.Float64() / 1000
 	}
 	return s
 }
@@ -34,16 +36,22 @@ func TestScaledParts(t *testing.T) {
 func checkScaledParts(p *pack, state State, correction Correction) {
 	const peekFrom = 2
 	s := p.scaled(state, correction, p.Loss(loss.Linear, 0))
-	x, g := state.Vector(0).Lane(0), state.Vector(1).Lane(0)
+	x := state.Vector(0).Lane(0)
+	g := state.Vector(1).Lane(0)
 	if correction == Plain {
 		clear(g)
 	}
 	for _, values := range []int{scaledColumns, 3, 0, 5, 3} {
-		row, z, withG, slope, change := p.row(values, scaledColumns), p.vector(), p.vector(), p.vector(), p.vector()
+		row := p.row(values, scaledColumns)
+		z := p.vector()
+		withG := p.vector()
+		slope := p.vector()
+		change := p.vector()
 		a := spelledOut(row, scaledColumns)
 		s.Dot(z, row, withG, false)
 		p.expect("Dot", One(z), func(int) float64 { return sumOf(scaledColumns, func(j int) float64 { return a[j] * x[j] }) })
-		if recalled := p.vector(); correction != Plain {
+		recalled := p.vector()
+		if correction != Plain {
 			s.Dot(recalled, row, withG, true)
 			p.expectSame("Dot with a known product", One(recalled), One(z))
 		}
@@ -51,7 +59,8 @@ func checkScaledParts(p *pack, state State, correction Correction) {
 		s.Advance()
 		s.Move(slope, change, row)
 		for j := range x {
-			if x[j] = s.C[0]*x[j] + s.K[0]*g[j] + s.Push[0]*slope[0]*a[j]; correction == Table {
+			x[j] = s.C[0]*x[j] + s.K[0]*g[j] + s.Push[0]*slope[0]*a[j]
+			if correction == Table {
 				g[j] += change[0] * a[j]
 			}
 		}
@@ -85,22 +94,31 @@ func TestScaledStepsAreTheirParts(t *testing.T) {
 
 func checkScaledSteps(p *pack, all *dataset.Matrix, rows []int32, draws []Draw, loss *Loss, correction Correction) {
 	steps := len(rows) - RowsAhead
-	state, kept := State{Array: p.array(2 * scaledColumns), Vectors: 2}, p.array(all.Rows)
-	twinState, twinKept := State{Array: clone(state.Array), Vectors: 2}, clone(kept)
-	s, twin := p.scaled(state, correction, loss), p.NewScaled(twinState, correction, loss)
+	state := State{Array: p.array(2 * scaledColumns), Vectors: 2}
+	kept := p.array(all.Rows)
+	twinState := State{Array: clone(state.Array), Vectors: 2}
+	twinKept := clone(kept)
+	s := p.scaled(state, correction, loss)
+	twin := p.NewScaled(twinState, correction, loss)
 	p.Copy(twin.numbers, s.numbers)
-	products, iterates := p.array(steps), NewArray(scaledColumns, steps*p.width)
+	products := p.array(steps)
+	iterates := NewArray(scaledColumns, steps*p.width)
 	twin.Steps(all, twinKept, rows, draws, products, iterates)
 
 	for step, i := range rows[:steps] {
-		row, z, change, x := &Row{}, p.vector(), p.vector(), p.array(scaledColumns)
+		row := &Row{}
+		z := p.vector()
+		change := p.vector()
+		x := p.array(scaledColumns)
 		row.Indices, row.Values = all.Row(int(i))
 		s.Dot(z, row, change, false)
 		p.expectSame("a product of Steps", products.Slice(step, 1), One(z))
 		s.Advance()
 		loss.Slopes(One(z), draws[step].Label[:])
-		if fresh := slices.Clone(z); correction != Plain {
-			if p.Subtract(One(z), kept.Slice(int(i), 1)); correction == Table {
+		fresh := slices.Clone(z)
+		if correction != Plain {
+			p.Subtract(One(z), kept.Slice(int(i), 1))
+			if correction == Table {
 				p.Scale(One(change), NewVector(p.width, 1/float64(all.Rows)), One(z))
 				copy(kept.At(int(i)), fresh)
 			}

@@ -32,7 +32,9 @@ func (s slowOp) apply(out, a, b []float64) {
 				result = s.op.Apply(x, y, 0)
 			}
 		}
-		out[lane], lastA, lastB = result, math.Float64bits(x), math.Float64bits(y)
+		out[lane] = result
+		lastA = math.Float64bits(x)
+		lastB = math.Float64bits(y)
 	}
 }
 

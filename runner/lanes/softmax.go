@@ -26,7 +26,8 @@ func (s *Softmax) labelIndex(z Array, labels []float64, rows, row, lane int) int
 
 // exponentiate sets out to exp(z − greatest), which cannot overflow, and sum to its sum over the classes.
 func (s *Softmax) exponentiate(out, z Array) {
-	rows, set := z.Count/s.classes, s.k.sets[z.Width]
+	rows := z.Count / s.classes
+	set := s.k.sets[z.Width]
 	s.greatest.Resize(rows, z.Width)
 	s.sum.Reset(rows, z.Width)
 	s.k.Copy(s.greatest, z.Slice(0, rows))
@@ -57,7 +58,8 @@ func (s *Softmax) Slopes(z Array, labels []float64) {
 
 // LessLabels turns shares into slopes.
 func (s *Softmax) LessLabels(shares Array, labels []float64) {
-	rows, all := shares.Count/s.classes, shares.Flat()
+	rows := shares.Count / s.classes
+	all := shares.Flat()
 	for row := range rows {
 		for lane := range shares.Width {
 			all[s.labelIndex(shares, labels, rows, row, lane)]--

@@ -23,7 +23,8 @@ func (k *Kernels) NewStep(p *program.Program, coefficients Array, state State) *
 
 // LanesAtOnce is the number of lanes that a program's dense kernel works on at once.
 func (k *Kernels) LanesAtOnce(p *program.Program) int {
-	if dense := k.emit(compiler.RowStepDot, p, MaxWidth); dense != nil {
+	dense := k.emit(compiler.RowStepDot, p, MaxWidth)
+	if dense != nil {
 		return dense.Together
 	}
 	return MaxWidth
@@ -40,7 +41,8 @@ func (s *Step) interpreter() *interpreter {
 func (s *Step) Read(out Array, columns []int32) {
 	n, w := len(columns), s.state.Width
 	if s.has(compiler.Read) {
-		s.run(compiler.Read, s.coefficients.data, &compiler.Arguments{Out: out.packed(n, w), Indices: first(columns, n), Count: n})
+		s.run(compiler.Read, s.coefficients.data,
+			&compiler.Arguments{Out: out.packed(n, w), Indices: first(columns, n), Count: n})
 		return
 	}
 	s.interpreter().readPoint(out, columns)
@@ -50,7 +52,8 @@ func (s *Step) Read(out Array, columns []int32) {
 func (s *Step) Take(gradient Array, columns []int32) {
 	n, w := len(columns), s.state.Width
 	if s.has(compiler.Take) {
-		s.run(compiler.Take, s.coefficients.data, &compiler.Arguments{Gradient: gradient.packed(n, w), Indices: first(columns, n), Count: n})
+		s.run(compiler.Take, s.coefficients.data,
+			&compiler.Arguments{Gradient: gradient.packed(n, w), Indices: first(columns, n), Count: n})
 		return
 	}
 	s.interpreter().take(gradient, columns)
@@ -129,7 +132,9 @@ func (s *Step) RowStepDot(slope, out []float64, row, next *Row, distance, centre
 		})
 		return
 	}
-	a := compiler.Arguments{Slope: first(slope, w), Out: first(out, w), Values: row.values(), Next: first(next.Values, n), Count: n}
+	a := compiler.Arguments{
+		Slope: first(slope, w), Out: first(out, w), Values: row.values(), Next: first(next.Values, n), Count: n,
+	}
 	if distance != nil {
 		a.Distance, a.Centre = first(distance, w), first(centre, n)
 	}
@@ -150,7 +155,8 @@ func (s *Step) Repeat(columns []int32, steps int) {
 // Moves reports, for each listed column, whether a step of such a program would change any bit of it.
 func (s *Step) Moves(columns []int32, report func(column int32, moves bool)) {
 	const part = 32
-	vectors, all := s.state.Vectors, Counting(part)
+	vectors := s.state.Vectors
+	all := Counting(part)
 	trial := s.k.NewStep(s.program, s.coefficients, State{Array: NewArray(part*vectors, s.state.Width), Vectors: vectors})
 	for columns := range slices.Chunk(columns, part) {
 		for j, column := range columns {

@@ -33,9 +33,11 @@ type trial struct {
 func (p *pack) newTrial(r randomProgram, planar bool) *trial {
 	t := &trial{pack: p, randomProgram: r}
 	vectors := max(r.vectors, 1)
-	state, coefficients := p.array(stateColumns*vectors), p.array(r.coefficients)
+	state := p.array(stateColumns * vectors)
+	coefficients := p.array(r.coefficients)
 	for i, k := range []*Kernels{p.Kernels, interpreted(p.Kernels)} {
-		own, wide := p.array(state.Count), NewArray(r.coefficients, MaxWidth)
+		own := p.array(state.Count)
+		wide := NewArray(r.coefficients, MaxWidth)
 		k.Copy(own, state)
 		k.Copy(wide.Lanes(0, p.width), coefficients)
 		p.addFences(wide.Lanes(p.width%MaxWidth, MaxWidth-p.width))
@@ -51,7 +53,8 @@ func (t *trial) expectExactly(what string, got, want []float64) {
 	t.Helper()
 	for i := range want {
 		if !sameBits(got[i], want[i]) {
-			t.Fatalf("%s, %s, width %d: number %d is %v, want %v, in\n%v", what, t.Name(), t.width, i, got[i], want[i], t.Program)
+			t.Fatalf("%s, %s, width %d: number %d is %v, want %v, in\n%v", what,
+				t.Name(), t.width, i, got[i], want[i], t.Program)
 		}
 	}
 }
@@ -78,7 +81,8 @@ func (t *trial) expectEmitted(e *emitted, tasks ...compiler.Task) {
 	t.Helper()
 	want := t.Name() != "go" && !t.slow() && !refused
 	for _, task := range tasks {
-		if got := e.kernels[task] != nil; got != want {
+		got := e.kernels[task] != nil
+		if got != want {
 			t.Fatalf("%s, width %d: task %d emitted is %v, want %v, for\n%v", t.Name(), t.width, task, got, want, t.Program)
 		}
 	}
@@ -143,7 +147,8 @@ func (t *trial) tryRow(row *Row) {
 
 func (t *trial) tryDenseRows(task compiler.Task) {
 	row, next := t.row(stateColumns, stateColumns), t.row(stateColumns, stateColumns)
-	slope, centre := t.vector(), t.numbers(stateColumns)
+	slope := t.vector()
+	centre := t.numbers(stateColumns)
 	reader := plainly{Program: t.Program, coefficients: slices.Clone(t.plain.coefficients)} // totals are set last
 	t.plain.slope = &slope[0]
 	t.plain.walk(t.columns, row.Indices, row.Values)
@@ -167,7 +172,8 @@ func (t *trial) tryDenseRows(task compiler.Task) {
 
 func TestRepeatedSteps(t *testing.T) {
 	forEveryProgram(t, program.Abs, []program.Value{program.One}, func(p *pack, r randomProgram) {
-		trial, columns := p.newTrial(r, false), p.row(stateColumns-2, stateColumns).Indices
+		trial := p.newTrial(r, false)
+		columns := p.row(stateColumns-2, stateColumns).Indices
 		for range 3 {
 			trial.plain.walk(trial.columns, columns, make([]float64, len(columns)))
 		}
@@ -219,7 +225,8 @@ func expectOp(t *testing.T, op program.Op, operands [][3]float64) {
 	t.Helper()
 	p := &program.Program{}
 	for c := range int32(3) {
-		p.Instructions = append(p.Instructions, program.Instruction{Terms: []program.Term{{Value: program.One, Coefficient: c}}})
+		p.Instructions = append(p.Instructions,
+			program.Instruction{Terms: []program.Term{{Value: program.One, Coefficient: c}}})
 	}
 	p.Instructions = append(p.Instructions,
 		program.Instruction{Op: op, A: program.Results, B: program.Results + 1, C: program.Results + 2},
@@ -235,7 +242,9 @@ func expectOp(t *testing.T, op program.Op, operands [][3]float64) {
 					}
 					step.Compute()
 					for lane, x := range lanes {
-						if got, want := numbers.At(3)[lane], op.Apply(x[0], x[1], x[2]); !sameBits(got, want) {
+						got := numbers.At(3)[lane]
+						want := op.Apply(x[0], x[1], x[2])
+						if !sameBits(got, want) {
 							t.Fatalf("%s, width %d: %v%v is %v, want %v", k.Name, width, op, x, got, want)
 						}
 					}

@@ -4,13 +4,20 @@ import "tracker/runner/lanes/machine"
 
 // Kernels on arrays of lanes. Package kernel says what each computes.
 
-const elementwiseParameters = "out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int"
+const affineParameters = "out *float64, outStride int, x *float64, stride int, scale, shift *float64, count, width int"
+
+const quadraticParameters = "out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int"
+
+const elementwiseParameters = "out *float64, outStride int, a *float64, aStride int, " +
+	"b *float64, bStride, count, width int"
 
 func elementwise(name string, f func(w *writer, out, a, b vector) vector) Kernel {
 	return Kernel{name, elementwiseParameters, 4, 0, func(w *writer) {
 		w.eachBundle(func() {
 			out, a, b := w.inLane("out"), w.inLane("a"), w.inLane("b")
-			outStride, aStride, bStride := w.bytes("outStride"), w.bytes("aStride"), w.bytes("bStride")
+			outStride := w.bytes("outStride")
+			aStride := w.bytes("aStride")
+			bStride := w.bytes("bStride")
 			w.repeat(w.argument("count"), func() {
 				w.put(out, f(w, w.memory(at(out, 0)), w.get(a), w.memory(at(b, 0))))
 				w.Increase(out, outStride)
@@ -28,9 +35,10 @@ var arithmeticKernels = []Kernel{
 	elementwise("Threshold", func(w *writer, _, a, b vector) vector { return w.threshold(a, b) }),
 	elementwise("Flush", func(w *writer, _, a, b vector) vector { return w.choose(w.less(w.abs(a), b), w.number(0), a) }),
 
-	{"Affine", "out *float64, outStride int, x *float64, stride int, scale, shift *float64, count, width int", 4, 0, func(w *writer) {
+	{"Affine", affineParameters, 4, 0, func(w *writer) {
 		w.eachBundle(func() {
-			out, outStride := w.inLane("out"), w.bytes("outStride")
+			out := w.inLane("out")
+			outStride := w.bytes("outStride")
 			scale, shift := w.argument("scale"), w.argument("shift")
 			w.eachEntry(func(x vector) {
 				w.put(out, w.horner(x, w.nextNumber(scale), w.nextNumber(shift)))
@@ -41,7 +49,11 @@ var arithmeticKernels = []Kernel{
 
 	{"Inner", "out, x *float64, stride int, y *float64, yStride, count, width int", 8, 0, func(w *writer) {
 		w.eachBundle(func() {
-			sum, x, stride, y, yStride := w.copyOf(w.number(0)), w.inLane("x"), w.bytes("stride"), w.inLane("y"), w.bytes("yStride")
+			sum := w.copyOf(w.number(0))
+			x := w.inLane("x")
+			stride := w.bytes("stride")
+			y := w.inLane("y")
+			yStride := w.bytes("yStride")
 			w.repeat(w.argument("count"), func() {
 				w.accumulate(sum, w.memory(at(x, 0)), w.memory(at(y, 0)))
 				w.Increase(x, stride)
@@ -53,8 +65,10 @@ var arithmeticKernels = []Kernel{
 
 	{"Distance", "out, x *float64, stride int, centre *float64, count, width int", 8, 0, func(w *writer) {
 		w.eachBundle(func() {
-			sum, centre := w.get(w.inLane("out")), w.argument("centre")
-			x, stride := w.inLane("x"), w.bytes("stride")
+			sum := w.get(w.inLane("out"))
+			centre := w.argument("centre")
+			x := w.inLane("x")
+			stride := w.bytes("stride")
 			w.repeat(w.argument("count"), func() {
 				w.addSquaredDifference(sum, w.nextNumber(centre), w.memory(at(x, 0)))
 				w.Increase(x, stride)
@@ -63,10 +77,13 @@ var arithmeticKernels = []Kernel{
 		})
 	}},
 
-	{"Quadratic", "out, x *float64, stride int, centre, halfCurvature, slope, l1 *float64, count, width int", 4, 0, func(w *writer) {
+	{"Quadratic", quadraticParameters, 4, 0, func(w *writer) {
 		w.eachBundle(func() {
-			sum, l1 := w.get(w.inLane("out")), w.spread(at(w.argument("l1"), 0))
-			centre, halfCurvature, slope := w.argument("centre"), w.argument("halfCurvature"), w.argument("slope")
+			sum := w.get(w.inLane("out"))
+			l1 := w.spread(at(w.argument("l1"), 0))
+			centre := w.argument("centre")
+			halfCurvature := w.argument("halfCurvature")
+			slope := w.argument("slope")
 			w.eachEntry(func(x vector) {
 				c := w.nextNumber(centre)
 				kink := w.mul(w.sub(w.abs(x), w.same(w.Compute(machine.Abs, c[0]))), l1)
@@ -107,7 +124,8 @@ func (w *writer) addSquaredDifference(sum, a, b vector) {
 
 // eachEntry walks the count entries of x.
 func (w *writer) eachEntry(body func(x vector)) {
-	x, stride := w.inLane("x"), w.bytes("stride")
+	x := w.inLane("x")
+	stride := w.bytes("stride")
 	w.repeat(w.argument("count"), func() {
 		body(w.get(x))
 		w.Increase(x, stride)

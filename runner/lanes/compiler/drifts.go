@@ -13,14 +13,18 @@ const routeBytes = 4
 
 func (e *evaluator) catchUp() {
 	e.startWalk()
-	route, sources := e.list(e.argument("routes"), routeBytes), sourcesOf(e.program, e.program.Stores)
+	route := e.list(e.argument("routes"), routeBytes)
+	sources := sourcesOf(e.program, e.program.Stores)
 	e.eachListedColumn(sources, func() { e.follow(route, sources, func(int) { e.execute() }) })
 }
 
 func (e *evaluator) catchUpDot() {
 	e.startWalk()
-	route, sources := e.list(e.argument("routes"), routeBytes), sourcesOf(e.program, e.program.Stores)
-	value, sum, stepCoefficient := e.numbers("values"), e.copyOf(e.number(0)), e.coefficient
+	route := e.list(e.argument("routes"), routeBytes)
+	sources := sourcesOf(e.program, e.program.Stores)
+	value := e.numbers("values")
+	sum := e.copyOf(e.number(0))
+	stepCoefficient := e.coefficient
 	e.eachListedColumn(sources, func() {
 		a := e.spread(value)
 		e.follow(route, sources, func(i int) {
@@ -40,8 +44,10 @@ func (e *evaluator) peek() {
 		}
 	}
 	e.startWalk()
-	out, outStride := e.inLane("out"), e.bytes("outStride")
-	routes, step := e.argument("routes"), e.list(e.argument("steps"), 4)
+	out := e.inLane("out")
+	outStride := e.bytes("outStride")
+	routes := e.argument("routes")
+	step := e.list(e.argument("steps"), 4)
 	e.eachColumn(func() {
 		route := address{Base: routes, Index: e.LoadInteger(step, 4), Scale: routeBytes}
 		e.follow(route, sourcesOf(e.program, []program.Store{iterate}), func(int) { e.put(out, e.value(iterate.Value)) })
@@ -114,12 +120,18 @@ func (e *evaluator) useStretch(place scalar) {
 // pulledCatchUp is static, since every drift with a pull has the same form.
 var pulledCatchUp = Kernel{
 	"PulledCatchUp",
-	"state *float64, stride, apart, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count, far int",
+	"state *float64, stride, apart, width int, " +
+		"table *float64, entries *uint16, indices *int32, crossed *uint32, count, far int",
 	4, 0, func(w *writer) {
 		w.eachBundle(func() {
 			k := w.newWalk(w.argument("count"))
-			state, stride, apart, width := w.inLane("state"), w.bytes("stride"), w.bytes("apart"), w.bytes("width")
-			index, entry, crossed := k.list(w.argument("indices"), 4), k.list(w.argument("entries"), 2), k.list(w.argument("crossed"), 4)
+			state := w.inLane("state")
+			stride := w.bytes("stride")
+			apart := w.bytes("apart")
+			width := w.bytes("width")
+			index := k.list(w.argument("indices"), 4)
+			entry := k.list(w.argument("entries"), 2)
+			crossed := k.list(w.argument("crossed"), 4)
 			places := func(column scalar) []address { return correction{fixed: true}.places(column, apart) }
 			k.run(func() {
 				w.lookAhead(state, index, stride, places)
@@ -129,7 +141,8 @@ var pulledCatchUp = Kernel{
 				w.Scale(offset, width)
 				stretch := w.OffsetFrom(w.inLane("table"), offset)
 				coefficient := func(i int) vector { return w.memory(multiple(stretch, width, nil, i)) }
-				w.markCrossings(crossed, w.shrinkUnlessCrossing(column[0], w.memory(column[1]), coefficient(0), coefficient(1), coefficient(2)))
+				w.markCrossings(crossed, w.shrinkUnlessCrossing(column[0], w.memory(column[1]),
+					coefficient(0), coefficient(1), coefficient(2)))
 			})
 		})
 	},

@@ -43,7 +43,8 @@ func coefficientsOf(terms []program.Term) (coefficients []int32) {
 // newEvaluator keeps as many of the given coefficients in registers as fit.
 func (w *writer) newEvaluator(p *program.Program, coefficients []int32) *evaluator {
 	e := &evaluator{walk: walk{writer: w}, program: p, values: map[program.Value]vector{}}
-	base, held := w.inLane("coefficients"), map[int32]vector{}
+	base := w.inLane("coefficients")
+	held := map[int32]vector{}
 	e.coefficient = func(c int32) vector {
 		if held[c] != nil {
 			return held[c]
@@ -54,7 +55,8 @@ func (w *writer) newEvaluator(p *program.Program, coefficients []int32) *evaluat
 		held[c] = w.copyOf(e.coefficient(c))
 	}
 	if w.spills {
-		e.spill, e.longLived = w.argument("spill"), longLived(p)
+		e.spill = w.argument("spill")
+		e.longLived = longLived(p)
 	}
 	return e
 }
@@ -89,7 +91,9 @@ func (e *evaluator) lasting(v vector) vector {
 }
 
 func (e *evaluator) startWalk() {
-	e.walk, e.state, e.stride = e.newWalk(e.argument("count")), e.inLane("state"), e.bytes("stride")
+	e.walk = e.newWalk(e.argument("count"))
+	e.state = e.inLane("state")
+	e.stride = e.bytes("stride")
 }
 
 // useSlope is for a gradient that is slope × one row. The slope goes into the coefficients once.

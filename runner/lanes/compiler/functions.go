@@ -35,7 +35,8 @@ func (w *writer) exp(x vector, most float64) vector {
 // The even and odd powers run side by side, which halves the wait.
 func (w *writer) polynomial(x vector, c []float64) (p, square vector) {
 	square = w.mul(x, x)
-	even, odd := w.copyOf(w.number(c[len(c)-2])), w.copyOf(w.number(c[len(c)-1]))
+	even := w.copyOf(w.number(c[len(c)-2]))
+	odd := w.copyOf(w.number(c[len(c)-1]))
 	for i := len(c) - 4; i >= 0; i -= 2 {
 		w.horner(even, square, w.number(c[i]))
 		w.horner(odd, square, w.number(c[i+1]))

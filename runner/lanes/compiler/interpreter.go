@@ -12,7 +12,8 @@ import (
 const MostTerms = 3
 
 const (
-	opParameters  = "out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int"
+	opParameters = "out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, " +
+		"c *float64, cAt *int, count, width int"
 	sumParameters = "out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, " +
 		"aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, " +
 		"slope, values *float64, count, width int"
@@ -83,7 +84,8 @@ func sumKernel(field string, terms int) Kernel {
 			}
 			if field == "RowSums" {
 				value := k.numbers("values")
-				values, factors = append(values, func() vector { return w.spread(value) }), append(factors, held("slope"))
+				values = append(values, func() vector { return w.spread(value) })
+				factors = append(factors, held("slope"))
 			}
 			k.run(func() {
 				sum := w.mul(values[0](), factors[0]())
@@ -96,10 +98,14 @@ func sumKernel(field string, terms int) Kernel {
 	}}
 }
 
-var totalKernel = Kernel{"Total", "sum, a *float64, aAt *int, b *float64, bAt *int, count, width int", 4, 0, func(w *writer) {
+const totalParameters = "sum, a *float64, aAt *int, b *float64, bAt *int, count, width int"
+
+var totalKernel = Kernel{"Total", totalParameters, 4, 0, func(w *writer) {
 	w.eachBundle(func() {
 		k := w.newWalk(w.argument("count"))
-		sum, a, b := w.get(w.inLane("sum")), k.listed("a"), k.listed("b")
+		sum := w.get(w.inLane("sum"))
+		a := k.listed("a")
+		b := k.listed("b")
 		k.run(func() { w.accumulate(sum, a(), b()) })
 		w.put(w.inLane("sum"), sum)
 	})
@@ -107,7 +113,9 @@ var totalKernel = Kernel{"Total", "sum, a *float64, aAt *int, b *float64, bAt *i
 
 var powerKernel = Kernel{"WholePower", "out, a *float64, n, width int", 4, 0, func(w *writer) {
 	w.eachBundle(func() {
-		power, square, bits := w.copyOf(w.number(1)), w.get(w.inLane("a")), w.argument("n")
+		power := w.copyOf(w.number(1))
+		square := w.get(w.inLane("a"))
+		bits := w.argument("n")
 		w.WhileAtLeast(bits, 1, func() {
 			lowest := w.CopyScalar(bits)
 			w.ShiftRight(bits, 1)
@@ -123,7 +131,9 @@ var powerKernel = Kernel{"WholePower", "out, a *float64, n, width int", 4, 0, fu
 var dotKernel = Kernel{"Dot", "sum, a *float64, aAt *int, values *float64, count, width int", 8, 0, func(w *writer) {
 	w.eachBundle(func() {
 		k := w.newWalk(w.argument("count"))
-		sum, a, value := w.get(w.inLane("sum")), k.listed("a"), k.numbers("values")
+		sum := w.get(w.inLane("sum"))
+		a := k.listed("a")
+		value := k.numbers("values")
 		k.run(func() { w.accumulate(sum, a(), w.spread(value)) })
 		w.put(w.inLane("sum"), sum)
 	})

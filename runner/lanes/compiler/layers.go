@@ -6,8 +6,12 @@ import "math"
 
 var layerKernels = []Kernel{
 	elementwise("Greater", func(w *writer, _, a, b vector) vector { return w.atLeast(a, w.copyOf(b)) }),
-	elementwise("WherePositive", func(w *writer, _, a, b vector) vector { return w.choose(w.less(w.number(0), a), b, w.number(0)) }),
-	elementwise("TimesTanhSlope", func(w *writer, _, a, b vector) vector { return w.mul(w.fma(a, w.neg(a), w.number(1)), b) }),
+	elementwise("WherePositive", func(w *writer, _, a, b vector) vector {
+		return w.choose(w.less(w.number(0), a), b, w.number(0))
+	}),
+	elementwise("TimesTanhSlope", func(w *writer, _, a, b vector) vector {
+		return w.mul(w.fma(a, w.neg(a), w.number(1)), b)
+	}),
 	elementwise("ExpOfDifference", func(w *writer, _, a, b vector) vector { return w.exp(w.sub(a, b), 0) }),
 	elementwise("LogOfSum", func(w *writer, _, a, _ vector) vector { return w.logOfSum(a) }),
 	elementwise("Tanh", func(w *writer, _, a, _ vector) vector {

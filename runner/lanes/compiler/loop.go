@@ -11,7 +11,7 @@ import (
 type Loop struct {
 	Loss     *loss.Loss
 	Parts    []Part
-	Measures bool // each step leaves a product and a distance, and the loop ends at one beyond Farthest
+	Measures bool // each step leaves a product and a distance, and the loop ends at one beyond DivergenceLimit
 }
 
 // Part is one part of a step. Its numbers are places among the coefficients.
@@ -44,11 +44,11 @@ type LoopArguments struct {
 	Arguments
 	Taken uint32 // gets those that were taken, if it is zero
 
-	Draws                     *int // each step's, program.DrawBytes apart: its row's bounds, label and squared norm
-	Rows                      *int32
-	Uniform                   *float64
-	Kept, Products, Distances *float64 // the vectors of these lie OutStride apart
-	Offset, Farthest, Scratch *float64
+	Draws                            *int // each step's, program.DrawBytes apart: its row's bounds, label and squared norm
+	Rows                             *int32
+	Uniform                          *float64
+	Kept, Products, Distances        *float64 // the vectors of these lie OutStride apart
+	Offset, DivergenceLimit, Scratch *float64
 
 	// Each step prefetches so many values, from that place on, in the row of the draw so many further on.
 	PrefetchCount, PrefetchFrom, PrefetchAhead int
@@ -85,7 +85,7 @@ func (l Loop) write(w *writer, parts []Part, fits []fit) {
 			w.inline(l.kernel(part), fits[i], s.bindings(part))
 		}
 		if l.Measures {
-			w.inline(escapeTest(left), fit{widest: 1}, s.bindings(Part{}))
+			w.inline(divergenceTest(left), fit{widest: 1}, s.bindings(Part{}))
 		}
 		w.IncreaseBy(s.index, 1)
 	})
@@ -98,7 +98,8 @@ func (l Loop) kernel(part Part) Kernel {
 	case SetUniform:
 		return Kernel{widest: 4, write: func(w *writer) {
 			w.eachBundle(func() {
-				uniform, coefficients := w.argument("stepUniform"), w.inLane("coefficients")
+				uniform := w.argument("stepUniform")
+				coefficients := w.inLane("coefficients")
 				for _, place := range part.Numbers {
 					w.putAt(coefficientAt(coefficients, place), w.nextNumber(uniform))
 				}
@@ -153,15 +154,15 @@ func (l lossWriter) ofProduct(w *writer) vector {
 	return l.value(w, prepared, z, w.spread(at(w.argument("labels"), 0)))
 }
 
-// escapeTest leaves no steps if a distance is NaN or beyond the farthest.
-func escapeTest(left scalar) Kernel {
+// divergenceTest leaves no steps if a distance is NaN or beyond the divergence limit.
+func divergenceTest(left scalar) Kernel {
 	return Kernel{write: func(w *writer) {
-		escaped := w.Integer(0)
+		diverged := w.Integer(0)
 		w.eachBundle(func() {
-			near := w.apply(machine.LessEqual, w.get(w.inLane("distance")), w.spread(at(w.argument("farthest"), 0)))
-			w.MarkLanes(escaped, nil, w.less(w.number(0), w.choose(near, w.number(0), w.number(1)))[0])
+			near := w.apply(machine.LessEqual, w.get(w.inLane("distance")), w.spread(at(w.argument("divergenceLimit"), 0)))
+			w.MarkLanes(diverged, nil, w.less(w.number(0), w.choose(near, w.number(0), w.number(1)))[0])
 		})
-		w.IfAtLeast(escaped, 1, func() { w.ScaleBy(left, 0) })
+		w.IfAtLeast(diverged, 1, func() { w.ScaleBy(left, 0) })
 	}}
 }
 
@@ -189,7 +190,8 @@ func (s loopStep) bindings(part Part) bindings {
 		"laterKept":   func() scalar { return s.vectorOf("kept", s.row(program.RowsAhead)) },
 	}
 	if part.Action == TakeSlope || part.Action == TakeImplicit {
-		b["z"], b["out"], b["rows"] = b["to"], b["to"], func() scalar { return s.Integer(1) }
+		b["z"], b["out"] = b["to"], b["to"]
+		b["rows"] = func() scalar { return s.Integer(1) }
 	}
 	return b
 }

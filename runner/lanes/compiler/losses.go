@@ -47,7 +47,8 @@ func (l lossWriter) kernels() []Kernel {
 func (l lossWriter) slopes() Kernel {
 	return Kernel{l.field("Slopes"), "out, z, labels, offset *float64, rows, width int", 2, 0, func(w *writer) {
 		w.eachBundle(func() {
-			out, stride := w.inLane("out"), w.bytes("width")
+			out := w.inLane("out")
+			stride := w.bytes("width")
 			w.eachPrediction(func(z, b vector) {
 				w.put(out, l.slope(w, l.withOffset(w, z), b))
 				w.Increase(out, stride)
@@ -60,7 +61,9 @@ func (l lossWriter) losses() Kernel {
 	const parameters = "out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int"
 	return Kernel{l.field("Losses"), parameters, 2, 0, func(w *writer) {
 		w.eachBundle(func() {
-			out, outStride, reference := w.inLane("out"), w.bytes("outStride"), w.argument("reference")
+			out := w.inLane("out")
+			outStride := w.bytes("outStride")
+			reference := w.argument("reference")
 			prepared := w.inLane("prepared")
 			w.eachPrediction(func(z, b vector) {
 				value := l.value(w, w.memory(at(prepared, 0)), z, b)
@@ -116,7 +119,9 @@ func (l lossWriter) iterate(w *writer) {
 }
 
 func (w *writer) eachPrediction(body func(z, b vector)) {
-	z, labels, stride := w.inLane("z"), w.data("labels"), w.bytes("width")
+	z := w.inLane("z")
+	labels := w.data("labels")
+	stride := w.bytes("width")
 	w.repeat(w.argument("rows"), func() {
 		body(w.memory(at(z, 0)), w.nextDatum(labels))
 		w.Increase(z, stride)
@@ -126,7 +131,10 @@ func (w *writer) eachPrediction(body func(z, b vector)) {
 // eachImplicitRow gives the z and q of each row's equation s = ℓ′(z − q·s, b).
 func (w *writer) eachImplicitRow(body func(out scalar, z, q, b vector)) {
 	w.eachBundle(func() {
-		out, norms, shrink, reach := w.inLane("out"), w.data("norms"), w.inLane("shrink"), w.inLane("reach")
+		out := w.inLane("out")
+		norms := w.data("norms")
+		shrink := w.inLane("shrink")
+		reach := w.inLane("reach")
 		w.eachPrediction(func(z, b vector) {
 			body(out, w.mul(z, w.memory(at(shrink, 0))), w.mul(w.nextDatum(norms), w.memory(at(reach, 0))), b)
 			w.Increase(out, w.bytes("width"))

@@ -52,7 +52,8 @@ func interleave(w *writer) {
 				w.Increase(out, stride)
 			}
 		}
-		column, left := w.Integer(0), w.argument("count")
+		column := w.Integer(0)
+		left := w.argument("count")
 		w.WhileAtLeast(left, w.Lanes(), func() {
 			squareAt(column)
 			w.IncreaseBy(column, w.Lanes())
@@ -98,7 +99,8 @@ func (p matrixProduct) block(height, breadth int) {
 	sums := make([]vector, height*breadth)
 	p.eachEntry("start", "startRow", "startColumn", height, breadth, func(i int, place scalar) { sums[i] = p.get(place) })
 
-	a, b := p.atRow(p.inLane("a"), "aRow"), p.data("b")
+	a := p.atRow(p.inLane("a"), "aRow")
+	b := p.data("b")
 	p.atColumn(b, "bColumn")
 	aEntry, bEntry := p.spaced(a, "aRow"), p.spaced(b, "bColumn")
 	aInner, bInner := p.bytes("aInner"), p.bytes("bInner")

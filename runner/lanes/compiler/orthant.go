@@ -13,7 +13,8 @@ var orthantKernels = []Kernel{
 	packed("Orthant.Residual", "residual, orthant, x, start", "share, limit", func(w *writer, v func(string) vector) {
 		x, limit := w.copyOf(v("x")), w.copyOf(v("limit"))
 		r := w.accumulate(w.sub(v("start"), x), w.neg(v("share")), v("residual"))
-		atZero, side := w.apply(machine.Equal, x, w.number(0)), w.apply(machine.Sign, x)
+		atZero := w.apply(machine.Equal, x, w.number(0))
+		side := w.apply(machine.Sign, x)
 		r = w.choose(atZero, w.threshold(r, limit), w.sub(r, w.mul(side, limit)))
 		w.store(v("residual"), r)
 		w.store(v("orthant"), w.choose(atZero, w.apply(machine.Sign, r), side))
@@ -50,7 +51,8 @@ var orthantKernels = []Kernel{
 func packed(field, arrays, vectors string, body func(w *writer, v func(name string) vector)) Kernel {
 	return Kernel{field, arrays + ", " + vectors + " *float64, count, width int", 2, 0, func(w *writer) {
 		w.eachBundle(func() {
-			places, stride := map[string]scalar{}, w.bytes("width")
+			places := map[string]scalar{}
+			stride := w.bytes("width")
 			for name := range strings.SplitSeq(arrays+", "+vectors, ", ") {
 				places[name] = w.inLane(name)
 			}

@@ -2,7 +2,8 @@ package compiler
 
 // Kernels that apply rows of data to the lanes.
 
-const productParameters = "out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int"
+const productParameters = "out, start *float64, startStride int, " +
+	"a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int"
 
 var productKernels = []Kernel{
 	{"Product", productParameters, 4, 0, product},
@@ -53,8 +54,13 @@ var productKernels = []Kernel{
 // product keeps a block of rows × lanes in registers, so that it loads less than it multiplies.
 func product(w *writer) {
 	w.eachBundle(func() {
-		out, start, a := w.inLane("out"), w.inLane("start"), w.argument("a")
-		rows, rowStride, innerStride, stride := w.argument("rows"), w.bytes("rowStride"), w.bytes("innerStride"), w.bytes("stride")
+		out := w.inLane("out")
+		start := w.inLane("start")
+		a := w.argument("a")
+		rows := w.argument("rows")
+		rowStride := w.bytes("rowStride")
+		innerStride := w.bytes("innerStride")
+		stride := w.bytes("stride")
 		threeRows := w.CopyScalar(rowStride)
 		w.ScaleBy(threeRows, 3)
 		for _, block := range []int{5, 2, 1} {
@@ -64,7 +70,8 @@ func product(w *writer) {
 					sums[r] = w.get(start)
 					w.Increase(start, w.bytes("startStride"))
 				}
-				entry, x := w.CopyScalar(a), w.inLane("x")
+				entry := w.CopyScalar(a)
+				x := w.inLane("x")
 				prefetchNext := func() {}
 				if block == 5 {
 					prefetchNext = w.blockPrefetcher(a, rowStride, block)
@@ -117,8 +124,12 @@ const sparseRows = "starts *int, indices *int32, values *float64, rows, width, f
 // eachSparseRow walks compressed rows beside perRow, an array with a vector of lanes for each.
 func (w *writer) eachSparseRow(perRow string, body func(rowLanes scalar, eachValue func(func(column scalar, a vector)))) {
 	w.eachBundle(func() {
-		rowLanes, x, stride := w.inLane(perRow), w.inLane("x"), w.bytes("stride")
-		starts, indices, values := w.argument("starts"), w.argument("indices"), w.argument("values")
+		rowLanes := w.inLane(perRow)
+		x := w.inLane("x")
+		stride := w.bytes("stride")
+		starts := w.argument("starts")
+		indices := w.argument("indices")
+		values := w.argument("values")
 		w.repeat(w.argument("rows"), func() {
 			body(rowLanes, func(use func(column scalar, a vector)) {
 				count := w.LoadInteger(at(starts, wordBytes), wordBytes)
@@ -140,12 +151,17 @@ const thresholdedRow = "x, push, limit *float64, indices *int32, values *float64
 
 // eachMovedEntry walks one row, giving each entry v of x and v − push·a.
 func (w *writer) eachMovedEntry(body func(offset scalar, a, v, moved, limit vector)) {
-	x, stride, indices, values := w.inLane("x"), w.bytes("width"), w.argument("indices"), w.argument("values")
-	pull, limit := w.neg(w.get(w.inLane("push"))), w.memory(at(w.inLane("limit"), 0))
+	x := w.inLane("x")
+	stride := w.bytes("width")
+	indices := w.argument("indices")
+	values := w.argument("values")
+	pull := w.neg(w.get(w.inLane("push")))
+	limit := w.memory(at(w.inLane("limit"), 0))
 	w.repeat(w.argument("count"), func() {
 		offset := w.nextIndex(indices)
 		w.Scale(offset, stride)
-		a, v := w.nextNumber(values), w.memory(address{Base: x, Index: offset, Scale: 1})
+		a := w.nextNumber(values)
+		v := w.memory(address{Base: x, Index: offset, Scale: 1})
 		body(offset, a, v, w.fma(pull, a, v), limit)
 	})
 }

@@ -16,10 +16,12 @@ func (e *evaluator) repeatSteps() {
 
 	indices, left := e.argument("indices"), e.argument("count")
 	e.WhileAtLeast(left, 1, func() {
-		columns, held := make([]scalar, together), make([]map[program.Value]vector, together)
+		columns := make([]scalar, together)
+		held := make([]map[program.Value]vector, together)
 		for i := range columns {
 			e.column = e.listedOrFirst(indices, left, i)
-			columns[i], held[i] = e.column, map[program.Value]vector{}
+			columns[i] = e.column
+			held[i] = map[program.Value]vector{}
 			for _, store := range e.program.Stores {
 				held[i][store.Vector] = e.copyOf(e.memory(e.vectorAt(store.Vector)))
 			}
@@ -58,7 +60,8 @@ func (e *evaluator) stepInRegisters(held map[program.Value]vector) {
 	for _, store := range e.program.Stores {
 		result := e.values[store.Value]
 		// A result may be another vector's own register, which is about to change.
-		if slices.ContainsFunc(e.program.Stores, func(other program.Store) bool { return held[other.Vector][0] == result[0] }) {
+		if slices.ContainsFunc(e.program.Stores,
+			func(other program.Store) bool { return held[other.Vector][0] == result[0] }) {
 			result = e.copyOf(result)
 		}
 		results = append(results, result)

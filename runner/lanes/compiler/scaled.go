@@ -59,7 +59,9 @@ func (c correction) places(column, apart scalar) []address {
 
 // dots returns a row's products with w and, if there is one, with g.
 func (c correction) dots(w *writer, row sparseRow, looksAhead bool) (sums []vector) {
-	state, stride, apart := w.inLane("state"), w.bytes("stride"), w.bytes("apart")
+	state := w.inLane("state")
+	stride := w.bytes("stride")
+	apart := w.bytes("apart")
 	for range c.places(state, apart) {
 		sums = append(sums, w.copyOf(w.number(0)))
 	}
@@ -67,7 +69,8 @@ func (c correction) dots(w *writer, row sparseRow, looksAhead bool) (sums []vect
 		if looksAhead {
 			w.lookAhead(state, index, stride, func(column scalar) []address { return c.places(column, apart) })
 		}
-		column, a := w.columnAt(state, index, stride), w.spread(value)
+		column := w.columnAt(state, index, stride)
+		a := w.spread(value)
 		for v, place := range c.places(column, apart) {
 			w.accumulate(sums[v], a, w.memory(place))
 		}
@@ -102,9 +105,12 @@ func (c correction) move(w *writer, row sparseRow, slope, change vector) {
 		moves = append(moves, change)
 		w.accumulate(moves[0], change, w.neg(w.div(w.scaled(numberPull), w.scaled(numberScale))))
 	}
-	state, stride, apart := w.inLane("state"), w.bytes("stride"), w.bytes("apart")
+	state := w.inLane("state")
+	stride := w.bytes("stride")
+	apart := w.bytes("apart")
 	w.walkRow(row, func(index, value address) {
-		column, a := w.columnAt(state, index, stride), w.spread(value)
+		column := w.columnAt(state, index, stride)
+		a := w.spread(value)
 		for v, move := range moves {
 			for i, entry := range w.memory(c.places(column, apart)[v]) {
 				w.addTo(entry, a[i], move[i])
@@ -115,8 +121,11 @@ func (c correction) move(w *writer, row sparseRow, slope, change vector) {
 
 // peek writes x from out on, which it uses up.
 func (c correction) peek(w *writer, out scalar) {
-	column, stride, outStride := w.inLane("state"), w.bytes("stride"), w.bytes("outStride")
-	scale, pull := w.copyOf(w.scaled(numberScale)), w.copyOf(w.scaled(numberPull))
+	column := w.inLane("state")
+	stride := w.bytes("stride")
+	outStride := w.bytes("outStride")
+	scale := w.copyOf(w.scaled(numberScale))
+	pull := w.copyOf(w.scaled(numberPull))
 	var parts []vector
 	for _, place := range c.places(column, w.bytes("apart")) {
 		parts = append(parts, w.memory(place))
@@ -189,7 +198,9 @@ func (c correction) steps(w *writer, l lossWriter) {
 	}
 	ofDraw := func(name string) scalar { return item(w.argument(name), step, w.Integer(program.DrawBytes)) }
 	keptAt := func(ahead int) scalar {
-		return item(w.inLane("kept"), w.LoadInteger(address{Base: w.argument("rows"), Index: step, Scale: 4, Offset: 4 * ahead}, 4), w.bytes("width"))
+		kept := w.inLane("kept")
+		row := w.LoadInteger(address{Base: w.argument("rows"), Index: step, Scale: 4, Offset: 4 * ahead}, 4)
+		return item(kept, row, w.bytes("width"))
 	}
 	rowAt := func(ahead int) (indices, values, count scalar) {
 		bounds := at(ofDraw("bounds"), ahead*program.DrawBytes)
@@ -197,7 +208,8 @@ func (c correction) steps(w *writer, l lossWriter) {
 		bounds.Offset += wordBytes
 		count = w.LoadInteger(bounds, wordBytes)
 		w.Decrease(count, start)
-		return item(w.argument("indices"), start, w.Integer(4)), item(w.argument("values"), start, w.Integer(wordBytes)), count
+		return item(w.argument("indices"), start, w.Integer(4)),
+			item(w.argument("values"), start, w.Integer(wordBytes)), count
 	}
 	row := func() (indices, values, count scalar) { return rowAt(0) }
 
@@ -216,8 +228,10 @@ func (c correction) steps(w *writer, l lossWriter) {
 		var change vector
 		if c.fixed {
 			w.Prefetch(at(keptAt(program.RowsAhead), 0), true)
-			kept, fresh := keptAt(0), slope
-			if slope = w.sub(fresh, w.memory(at(kept, 0))); c.updates {
+			kept := keptAt(0)
+			fresh := slope
+			slope = w.sub(fresh, w.memory(at(kept, 0)))
+			if c.updates {
 				change = w.mul(slope, w.spread(at(w.argument("share"), 0)))
 				w.put(kept, fresh)
 			}

@@ -27,7 +27,8 @@ func (e *evaluator) take() {
 
 func (e *evaluator) rowDot() {
 	e.startWalk()
-	value, sum := e.row("values"), e.copyOf(e.number(0))
+	value := e.row("values")
+	sum := e.copyOf(e.number(0))
 	e.eachListedColumn(nil, func() { e.accumulate(sum, e.sum(e.program.Read), value()) })
 	e.put(e.inLane("out"), sum)
 }
@@ -48,11 +49,14 @@ func (e *evaluator) rowStep() {
 func (e *evaluator) chain(measures bool) {
 	e.startWalk()
 	e.useSlope()
-	value, next, sum := e.row("values"), e.row("next"), e.copyOf(e.number(0))
+	value := e.row("values")
+	next := e.row("next")
+	sum := e.copyOf(e.number(0))
 	var centre address
 	var distance vector
 	if measures {
-		centre, distance = e.numbers("centre"), e.copyOf(e.number(0))
+		centre = e.numbers("centre")
+		distance = e.copyOf(e.number(0))
 	}
 	e.withTotals(func() {
 		e.eachColumn(func() {

@@ -62,7 +62,8 @@ var argumentOffsets = func() map[string]int {
 // Kernel describes the task for a program, which must have no slow op.
 func (t Task) Kernel(p *program.Program) Kernel {
 	read, step := coefficientsOf(p.Read), coefficientsOf(termsOf(p, true))
-	row, chain := coefficientsOf(termsOf(p, false)), coefficientsOf(append(termsOf(p, false), p.Read...))
+	row := coefficientsOf(termsOf(p, false))
+	chain := coefficientsOf(append(termsOf(p, false), p.Read...))
 	task := [ByLane]struct {
 		held  []int32
 		write func(*evaluator)

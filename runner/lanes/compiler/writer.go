@@ -45,7 +45,8 @@ func (w *writer) inline(k Kernel, f fit, b bindings) {
 }
 
 func (w *writer) argument(name string) scalar {
-	if bound := w.bound[name]; bound != nil {
+	bound := w.bound[name]
+	if bound != nil {
 		return bound()
 	}
 	return w.given(name)

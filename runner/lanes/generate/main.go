@@ -1,4 +1,5 @@
-// Generate writes the static kernels of package kernel: for AVX-512, for AVX2, for NEON, for a single lane and in portable Go.
+// Generate writes the static kernels of package kernel: for AVX-512, for AVX2, for NEON,
+// for a single lane and in portable Go.
 package main
 
 import (
@@ -62,9 +63,11 @@ func constructor(set string, lanes int) string {
 
 // saveAssembly wraps each kernel's machine code as a function, which profiles can name.
 func saveAssembly(set, architecture string, t compiler.Target) {
-	declarations, assembly := constructor(set, t.Lanes), header+"#include \"textflag.h\"\n"
+	declarations := constructor(set, t.Lanes)
+	assembly := header + "#include \"textflag.h\"\n"
 	for _, k := range compiler.Static() {
-		name, words := functionName(set, k), strings.Count(k.Parameters, ",")+1
+		name := functionName(set, k)
+		words := strings.Count(k.Parameters, ",") + 1
 		declarations += fmt.Sprintf("\n//go:noescape\nfunc %s(%s)\n", name, k.Parameters)
 		assembly += fmt.Sprintf("\nTEXT ·%s(SB), NOSPLIT|NOFRAME, $0-%d\n\tPCALIGN $%d\n", name, 8*words, machine.Alignment)
 		assembly += spellCode(compile(k, t).Code, eightBytes[architecture])

@@ -43,7 +43,8 @@ var variable = regexp.MustCompile(`\b[nv]\d+\b`)
 func (m *portable) function(name string) string {
 	read := map[string]bool{}
 	for i := len(m.lines) - 1; i >= 0; i-- {
-		if name, _, declares := strings.Cut(m.lines[i], " := "); declares && !read[name] {
+		name, _, declares := strings.Cut(m.lines[i], " := ")
+		if declares && !read[name] {
 			m.lines[i] = ""
 		}
 		for _, name := range variable.FindAllString(m.lines[i], -1) {
@@ -150,7 +151,8 @@ func (m *portable) Store(at machine.Address, v machine.Operand) {
 // The conversion of a product keeps the compiler from fusing it with a later sum.
 var formats = map[machine.Operation]string{
 	machine.Add: "%s + %s", machine.Subtract: "%s - %s", machine.Multiply: "float64(%s * %s)", machine.Divide: "%s / %s",
-	machine.Min: "lesser(%s, %s)", machine.Max: "greater(%s, %s)", machine.Root: "math.Sqrt(%s)", machine.Abs: "math.Abs(%s)",
+	machine.Min: "lesser(%s, %s)", machine.Max: "greater(%s, %s)",
+	machine.Root: "math.Sqrt(%s)", machine.Abs: "math.Abs(%s)",
 	machine.Negate: "-%s", machine.Less: "%s < %s", machine.LessEqual: "%s <= %s", machine.Equal: "%s == %s",
 	machine.Sign: "sign(%s)", machine.Both: "%s && %s", machine.Select: "choose(%s, %s, %s)",
 	machine.Exponent:  "math.Float64frombits(math.Float64bits(%s) << 52)",

@@ -44,7 +44,8 @@ type Set struct {
 	Prefetch func(a *float64, aCount int, b *float64, bCount int, c *float64, cCount int)
 
 	// Product sets outᵢ = startᵢ + Σ a[i·rowStride + k·innerStride]·xₖ.
-	Product func(out, start *float64, startStride int, a *float64, rowStride, innerStride int, x *float64, stride, rows, inner, width int)
+	Product func(out, start *float64, startStride int, a *float64, rowStride, innerStride int,
+		x *float64, stride, rows, inner, width int)
 	// MatrixProduct has a vector for each entry of b, and DataProduct one number.
 	MatrixProduct, DataProduct MatrixProduct
 	// Interleave sets each lane of out to its row, of count values, which is at least Lanes.
@@ -78,7 +79,8 @@ type Set struct {
 
 	// PulledCatchUp is x ← S(c·x + k·g, t) in each listed column, where g lies apart from x and the column's
 	// entry of the table holds c, k and t. It skips the lanes that cross zero, and sets their bits.
-	PulledCatchUp func(state *float64, stride, apart, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count, far int)
+	PulledCatchUp func(state *float64, stride, apart, width int, table *float64, entries *uint16,
+		indices *int32, crossed *uint32, count, far int)
 }
 
 // Elementwise combines count vectors. A stride of 0 uses one vector throughout.
@@ -137,16 +139,19 @@ type Loss struct {
 // Scaled is the kernels of a scaled step that walk the state, in which g lies apart from w by as much as apart.
 type Scaled struct {
 	Dot  ScaledDot
-	Move func(state *float64, stride, apart, width int, numbers, slope, change *float64, indices *int32, values *float64, count int)
+	Move func(state *float64, stride, apart, width int, numbers, slope, change *float64,
+		indices *int32, values *float64, count int)
 	Peek func(state *float64, stride, apart, width int, numbers, out *float64, outStride, columns int)
 }
 
 // ScaledDot sets out to row · x, and withG to row · g if there is a g. Set.RecallingDot is given withG.
-type ScaledDot func(state *float64, stride, apart, width int, numbers, out, withG *float64, indices *int32, values *float64, count, far int)
+type ScaledDot func(state *float64, stride, apart, width int, numbers, out, withG *float64,
+	indices *int32, values *float64, count, far int)
 
 // ScaledSteps takes count whole steps, whose bounds and labels are program.DrawBytes apart. Share is one
 // over the number of rows. It gives each step's product, and peeks after each into the next lanes of out.
-type ScaledSteps func(state *float64, stride, apart, width int, numbers, kept, share *float64, rows *int32, bounds *int, labels *float64,
+type ScaledSteps func(state *float64, stride, apart, width int, numbers, kept,
+	share *float64, rows *int32, bounds *int, labels *float64,
 	indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 // Family is the constructors of the sets that one instruction set can run.

@@ -75,9 +75,11 @@ func (m *arm) Argument(name string) Scalar {
 }
 
 func (m *arm) Integer(n int) Scalar {
-	first, rest := a64Movz|uint32(uint16(n))<<5, uint16(0)
+	first := a64Movz | uint32(uint16(n))<<5
+	rest := uint16(0)
 	if n < 0 {
-		first, rest = a64Movn|uint32(^uint16(n))<<5, 0xffff
+		first = a64Movn | uint32(^uint16(n))<<5
+		rest = 0xffff
 	}
 	s := m.define(scalars, armInstruction{code: first})
 	for quarter := uint32(1); quarter < 4; quarter++ {
@@ -150,7 +152,9 @@ func (m *arm) access(t *transfer, at Address) armInstruction {
 
 func (m *arm) sum(at Address) register {
 	if m.sums[at] == 0 {
-		m.sums[at] = m.define(scalars, armInstruction{code: a64Add | log2(at.Scale)<<10, n: at.Base.(register), m: at.Index.(register)})
+		m.sums[at] = m.define(scalars, armInstruction{
+			code: a64Add | log2(at.Scale)<<10, n: at.Base.(register), m: at.Index.(register),
+		})
 	}
 	return m.sums[at]
 }

@@ -94,7 +94,8 @@ func (e *armEncoder) instruction(in *armInstruction) {
 	case branching:
 		e.jumps = append(e.jumps, armReference{len(e.words), in.number})
 	case labelling:
-		e.labelAt[in.number], e.unpaired = len(e.words), nil
+		e.labelAt[in.number] = len(e.words)
+		e.unpaired = nil
 		return
 	}
 	e.write(in.code, in.d, in.n, in.m, in.a)
@@ -118,7 +119,8 @@ func (e *armEncoder) selection(in *armInstruction) {
 func (e *armEncoder) transfer(in *armInstruction) {
 	const pairReach = 64
 	first := e.unpaired
-	if first != nil && first.transfer == in.transfer && first.n == in.n && first.number+1 == in.number && !e.same(first.d, in.d) {
+	if first != nil && first.transfer == in.transfer && first.n == in.n &&
+		first.number+1 == in.number && !e.same(first.d, in.d) {
 		e.words = e.words[:len(e.words)-1]
 		e.write(in.transfer.pair|uint32(first.number)<<15, first.d, in.n, 0, in.d)
 		return

@@ -58,7 +58,9 @@ func (m *arm) load(v Operand) register {
 		if !slices.Contains(m.constants, v) {
 			m.constants = append(m.constants, v)
 		}
-		return m.define(vectors, armInstruction{form: literal, code: loadLiteral[m.lanes-1], number: slices.Index(m.constants, v)})
+		return m.define(vectors, armInstruction{
+			form: literal, code: loadLiteral[m.lanes-1], number: slices.Index(m.constants, v),
+		})
 	}
 	original := m.loaded(v)
 	r := m.newCopy(original)
@@ -94,7 +96,8 @@ func (m *arm) compute(op Operation, v []Operand) register {
 	case Min, Max:
 		return m.extreme(op, v[0], v[1])
 	case Sign:
-		a, zero := m.held(v[0]), m.Constant(0)
+		a := m.held(v[0])
+		zero := m.Constant(0)
 		negative := m.Compute(Select, m.Compute(Less, a, zero), m.Constant(-1), a)
 		return m.compute(Select, []Operand{m.Compute(Less, zero, a), m.Constant(1), negative})
 	case Less, LessEqual:

@@ -308,9 +308,11 @@ func (m *x86) sign(a register) register {
 var predicates = [...][2]int32{Less: {0x11, 0x1e}, LessEqual: {0x12, 0x1d}, Equal: {0, 0}}
 
 func (m *x86) compare(op Operation, a, b Operand) register {
-	predicate, result := predicates[op][0], vectors
+	predicate := predicates[op][0]
+	result := vectors
 	if !isRegister(a) {
-		a, b, predicate = b, a, predicates[op][1]
+		a, b = b, a
+		predicate = predicates[op][1]
 	}
 	if m.wide {
 		result = masks
@@ -349,17 +351,22 @@ func (m *x86) MultiplyAdd(p, factor, c Operand) {
 // Transpose exchanges single numbers between neighbouring rows, then pairs between rows two apart, and so on.
 func (m *x86) Transpose(square []Operand) {
 	for apart := 1; apart < m.lanes; apart *= 2 {
-		low, high := instruction{opcode: vunpcklpd}, instruction{opcode: vunpckhpd}
+		low := instruction{opcode: vunpcklpd}
+		high := instruction{opcode: vunpckhpd}
 		if apart > 1 && m.wide {
-			low, high = instruction{opcode: vshuff64x2, immediate: 0x88}, instruction{opcode: vshuff64x2, immediate: 0xdd}
+			low = instruction{opcode: vshuff64x2, immediate: 0x88}
+			high = instruction{opcode: vshuff64x2, immediate: 0xdd}
 		} else if apart > 1 {
-			low, high = instruction{opcode: vperm2f128, immediate: 0x20}, instruction{opcode: vperm2f128, immediate: 0x31}
+			low = instruction{opcode: vperm2f128, immediate: 0x20}
+			high = instruction{opcode: vperm2f128, immediate: 0x31}
 		}
 		for i := range square {
 			if i&apart == 0 {
-				low.source, low.rm = m.loaded(square[i]), place(square[i+apart])
+				low.source = m.loaded(square[i])
+				low.rm = place(square[i+apart])
 				high.source, high.rm = low.source, low.rm
-				square[i], square[i+apart] = m.define(vectors, low), m.define(vectors, high)
+				square[i] = m.define(vectors, low)
+				square[i+apart] = m.define(vectors, high)
 			}
 		}
 	}

@@ -183,7 +183,8 @@ func (e *encoder) operands(in instruction, reg byte, unit int32) {
 		base = stackPointer
 	}
 
-	mode, short := byte(longOffset), int8(at.offset/unit)
+	mode := byte(longOffset)
+	short := int8(at.offset / unit)
 	if at.offset == 0 && base != relative {
 		mode = 0
 	} else if int32(short)*unit == at.offset {

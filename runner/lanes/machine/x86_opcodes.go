@@ -80,8 +80,12 @@ var (
 	vshuff64x2   = packed(escape0F3A, 0x23, 1)
 	vfixupimmpd  = packed(escape0F3A, 0x54, 1)
 	vblendvpd    = packed(escape0F3A, 0x4b, 1) // whose immediate names the mask
-	vpsrlq       = &opcode{encoding: vector, prefix: prefix66, escape: escape0F, code: 0x73, extension: 2, immediateBytes: 1}
-	vpsllq       = &opcode{encoding: vector, prefix: prefix66, escape: escape0F, code: 0x73, extension: 6, immediateBytes: 1}
+	vpsrlq       = &opcode{
+		encoding: vector, prefix: prefix66, escape: escape0F, code: 0x73, extension: 2, immediateBytes: 1,
+	}
+	vpsllq = &opcode{
+		encoding: vector, prefix: prefix66, escape: escape0F, code: 0x73, extension: 6, immediateBytes: 1,
+	}
 
 	kandb = &opcode{encoding: vex256, prefix: prefix66, escape: escape0F, code: 0x41}
 	kmovb = &opcode{encoding: vex128, prefix: prefix66, escape: escape0F, code: 0x93}

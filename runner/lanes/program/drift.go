@@ -31,10 +31,12 @@ const mostCoefficients = 36
 
 // DriftOf returns the drift of a step, or nil if it has no fixed shape.
 func DriftOf(step *Program) *Drift {
-	d, limit := &Drift{}, Value(0)
+	d := &Drift{}
+	limit := Value(0)
 	stores := step.Stores
 	if len(stores) == 1 && stores[0].Value >= Results {
-		if in := step.withoutGradient(stores[0].Value); in.Op == Threshold && isConstant(step, in.B) {
+		in := step.withoutGradient(stores[0].Value)
+		if in.Op == Threshold && isConstant(step, in.B) {
 			d.Shrinks, limit = true, in.B
 			stores = []Store{{stores[0].Vector, in.A}}
 		}
@@ -42,7 +44,8 @@ func DriftOf(step *Program) *Drift {
 	var weights [Results][]polynomial
 	for source := range Results {
 		var fits bool
-		if weights[source], fits = step.weights(source); !fits {
+		weights[source], fits = step.weights(source)
+		if !fits {
 			return nil
 		}
 	}
@@ -102,7 +105,8 @@ func DriftOf(step *Program) *Drift {
 // withoutGradient returns the instruction that gives v in a column where the gradient is zero.
 func (p *Program) withoutGradient(v Value) Instruction {
 	in := p.Instructions[v-Results]
-	if t := in.Terms; len(t) == 2 && t[0].Coefficient == Plus && t[0].Value >= Results && t[1].Value == Gradient {
+	t := in.Terms
+	if len(t) == 2 && t[0].Coefficient == Plus && t[0].Value >= Results && t[1].Value == Gradient {
 		return p.withoutGradient(t[0].Value)
 	}
 	return in
@@ -195,7 +199,8 @@ const Negligible = 1e-150
 func (d *Drift) Join(both, earlier, later []float64, width int) {
 	clear(both)
 	for _, p := range d.paths {
-		sum, second := both[p.coefficient*width:][:width], later[p.later*width:][:width]
+		sum := both[p.coefficient*width:][:width]
+		second := later[p.later*width:][:width]
 		if p.earlier < 0 {
 			for lane := range sum {
 				sum[lane] += second[lane]

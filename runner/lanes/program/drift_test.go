@@ -31,12 +31,16 @@ func stepOf(plan *method.Plan, eta, beta float64) *step {
 	if plan.OnePass == nil {
 		return nil
 	}
-	return &step{plan.OnePass.Program, plan.NumbersAt(eta, beta, method.Time{Steps: 100, EpochLength: 100}, nil), plan.Vectors}
+	return &step{
+		plan.OnePass.Program, plan.NumbersAt(eta, beta, method.Time{Steps: 100, EpochLength: 100}, nil), plan.Vectors,
+	}
 }
 
 func (s *step) known() bool {
 	return !slices.ContainsFunc(s.Program.Instructions, func(in program.Instruction) bool {
-		return slices.ContainsFunc(in.Terms, func(t program.Term) bool { return t.Coefficient >= 0 && math.IsNaN(s.Coefficients[t.Coefficient]) })
+		return slices.ContainsFunc(in.Terms, func(t program.Term) bool {
+			return t.Coefficient >= 0 && math.IsNaN(s.Coefficients[t.Coefficient])
+		})
 	})
 }
 
@@ -105,7 +109,8 @@ func TestJoinEqualsRepeatedSteps(t *testing.T) {
 		for _, l1 := range []float64{0, 0.002} {
 			plan := planOf(m, l2, l1)
 			for _, c := range []struct{ eta, beta, decay float64 }{
-				{0.5, 0, 0}, {0.5, 0.999, 0}, {doubleRoot, 0.9, 0}, {2, 0.5, 0.7}, {1 / l2, 0.1, 0}, {1.5 / l2, 0.1, 0}, {2.1 / l2, 0.5, 0},
+				{0.5, 0, 0}, {0.5, 0.999, 0}, {doubleRoot, 0.9, 0}, {2, 0.5, 0.7},
+				{1 / l2, 0.1, 0}, {1.5 / l2, 0.1, 0}, {2.1 / l2, 0.5, 0},
 			} {
 				var steps []*step
 				for i := range 100 {
@@ -168,8 +173,10 @@ func TestPushIsTheGradientsWeight(t *testing.T) {
 	const eta, l2 = 0.25, 4
 	for name, want := range map[string]float64{"sgd": -eta, "saga": -eta, "sppa": -eta / (1 + eta*l2)} {
 		step := record(method.Lookup(name), eta, 0, l2, 0)
-		d, push := program.DriftOf(step.Program), []float64{math.NaN()}
-		if d.Push(push, step.Coefficients, 1); !d.Scales() || push[0] != want {
+		d := program.DriftOf(step.Program)
+		push := []float64{math.NaN()}
+		d.Push(push, step.Coefficients, 1)
+		if !d.Scales() || push[0] != want {
 			t.Errorf("%s: scales is %v and the push %v, want %v", name, d.Scales(), push[0], want)
 		}
 	}
@@ -192,9 +199,11 @@ func TestAProgramThatReusesItsResultsIsGivenUpQuickly(t *testing.T) {
 	p := &program.Program{Instructions: []program.Instruction{{Terms: []program.Term{{Value: 0, Coefficient: 0}}}}}
 	for last := program.Results; len(p.Instructions) < 200; last++ {
 		terms := []program.Term{{Value: last, Coefficient: 0}, {Value: last, Coefficient: 1}}
-		p.Instructions, p.Stores = append(p.Instructions, program.Instruction{Terms: terms}), []program.Store{{Value: last + 1}}
+		p.Instructions = append(p.Instructions, program.Instruction{Terms: terms})
+		p.Stores = []program.Store{{Value: last + 1}}
 	}
-	if d := program.DriftOf(p); d != nil {
+	d := program.DriftOf(p)
+	if d != nil {
 		t.Errorf("the drift is %v", d)
 	}
 }

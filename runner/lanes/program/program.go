@@ -74,7 +74,8 @@ type Program struct {
 func (p *Program) Equal(q *Program) bool {
 	return slices.Equal(p.Read, q.Read) && slices.Equal(p.Stores, q.Stores) &&
 		slices.EqualFunc(p.Instructions, q.Instructions, func(a, b Instruction) bool {
-			return a.Op == b.Op && a.A == b.A && a.B == b.B && a.C == b.C && a.Target == b.Target && slices.Equal(a.Terms, b.Terms)
+			return a.Op == b.Op && a.A == b.A && a.B == b.B && a.C == b.C &&
+				a.Target == b.Target && slices.Equal(a.Terms, b.Terms)
 		})
 }
 
@@ -128,7 +129,8 @@ func (p *Program) String() string {
 	}
 	parts := []string{"read " + spellSum(p.Read)}
 	for i, in := range p.Instructions {
-		left, right := (Results + Value(i)).String(), spellSum(in.Terms)
+		left := (Results + Value(i)).String()
+		right := spellSum(in.Terms)
 		if in.Op != Sum {
 			right = fmt.Sprint(in.Op, in.Operands())
 		}

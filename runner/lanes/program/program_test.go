@@ -17,7 +17,8 @@ func descent() *Program {
 
 func TestString(t *testing.T) {
 	const want = "read s0 + c3*s1; r0 = c0*s0 + c1*g - s1; r1 = c2*1; r2 = S [r0 r1]; s0 = r2"
-	if got := descent().String(); got != want {
+	got := descent().String()
+	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
