@@ -29,7 +29,7 @@ func TestProgramsAreInterpretedWhereExecutableMemoryIsRefused(t *testing.T) {
 		t.Skip("refusing executable memory needs Linux 6.3:", err)
 	}
 	refused = true
-	step := shape{3, 8, 8, opsBefore(program.Floor, program.Total), []program.Value{program.Gradient, program.One}}.draw(0)
+	step := shape{3, 8, 8, opsBefore(program.Cos, program.Total), []program.Value{program.Gradient, program.One}}.draw(0)
 	forEveryPack(t, func(p *pack) {
 		trySteps(p, step)
 		p.newTrial(shrinking(1), false).tryDrift(program.DriftOf(shrinking(1).Program), stateColumns)

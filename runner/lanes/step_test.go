@@ -3,6 +3,7 @@ package lanes
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -98,7 +99,7 @@ func forEveryProgram(t *testing.T, last program.Op, inputs []program.Value, try 
 		if last == program.Keep {
 			s.vectors = 0
 		}
-		for j, end := range []program.Op{program.Floor, program.Floor, program.Total} {
+		for j, end := range []program.Op{program.Cos, program.Cos, program.Total} {
 			s.ops = opsBefore(end, last, last, last)
 			r := s.draw(3*i + j)
 			t.Run(fmt.Sprint(size, j), func(t *testing.T) { forEveryPack(t, func(p *pack) { try(p, r) }) })
@@ -279,4 +280,24 @@ func TestWholePowersHaveTheBitsOfPow(t *testing.T) {
 		}
 	}
 	expectOp(t, program.Power, operands)
+}
+
+func TestFunctionsHaveTheirScalarBitsOnAllNumbers(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var operands [][3]float64
+	add := func(x float64) {
+		for _, near := range []float64{math.Nextafter(x, math.Inf(-1)), x, math.Nextafter(x, math.Inf(1))} {
+			operands = append(operands, [3]float64{near}, [3]float64{-near})
+		}
+	}
+	for exponent := -1074; exponent < 1024; exponent++ {
+		add(math.Ldexp(1, exponent))
+		add(math.Ldexp(math.Sqrt2, exponent))
+		add(math.Ldexp(1+random.Float64(), exponent))
+		add(float64(exponent) / 2 * math.Ln2)
+		add(760 * random.Float64())
+	}
+	for _, op := range []program.Op{program.Floor, program.Exp, program.Log} {
+		expectOp(t, op, operands)
+	}
 }

@@ -55,12 +55,15 @@ func (g *graph) divide(a, b id) id {
 	return g.apply(program.Quotient, a, b)
 }
 
-// power keeps the usual exponents away from program.Power, which is slow.
+// power keeps vectors and the usual exponents away from program.Power, which is slow.
 func (g *graph) power(a, b id) id {
 	exponent, known := g.valueOf(b)
 	size := math.Abs(exponent)
+	usual := known && (size == 0.5 || size <= 4 && size == math.Floor(size))
 	switch {
-	case !known || size != 0.5 && (size > 4 || size != math.Floor(size)):
+	case !usual && (g.isVector(a) || g.isVector(b)):
+		return g.powerByLogarithm(a, b)
+	case !usual:
 		return g.apply(program.Power, a, b)
 	case exponent == 0:
 		return g.like(one, a)
@@ -72,6 +75,16 @@ func (g *graph) power(a, b id) id {
 		return a
 	}
 	return g.multiply(a, g.power(a, g.constant(exponent-1)))
+}
+
+// powerByLogarithm is ±exp(b·log|a|). A negative base has a power only at a whole exponent.
+func (g *graph) powerByLogarithm(a, b id) id {
+	isWhole := func(v id) id { return g.apply(program.Equal, v, g.apply(program.Floor, v)) }
+	size := g.apply(program.Exp, g.multiply(b, g.apply(program.Log, g.apply(program.Abs, a))))
+	isEven := isWhole(g.multiply(g.constant(0.5), b))
+	signOfNegative := g.choose(isWhole(b), g.choose(isEven, one, minusOne), g.constant(math.NaN()))
+	signed := g.choose(g.apply(program.Less, a, zero), g.multiply(signOfNegative, size), size)
+	return g.choose(b, signed, one)
 }
 
 func (g *graph) threshold(v, by id) id {

@@ -25,7 +25,7 @@ var (
 		"(A + B) / 2", "(B - A) / 2", "A * B / (1 + B**2)", "A / (1 + abs(B))", "C / (1 + A * A)", "abs(A)", "-A**2 / (1 + A**2)",
 		"min(A, B)", "max(B, A)", "max(A, B, -C)", "min(max(A, -C), C)", "sqrt(1 + A**2) - 1", "(1 + abs(A))**0.5 - 1",
 		"exp(-abs(A))", "log(1 + abs(A))", "cos(A)", "(1 + abs(A))**-C", "(2 + A**2)**-2", "C**(1 + abs(A))", "cos(A)**3 / 2",
-		"cos(A)**6 / 2", "(1 + abs(A))**(P - 1)", "2**-abs(A)", "A**0 * B / 2", "P * A",
+		"cos(A)**6 / 2", "cos(A)**(5 + (t > 3)) / 2", "abs(A)**1.25 / (1 + A * A)", "(1 + abs(A))**(P - 1)", "2**-abs(A)", "A**0 * B / 2", "P * A",
 		"sign(A - C) / 4", "floor(A + C) / 4", "ceil(A - C) / 4", "(A + C) % 0.5", "(A - C) % -0.5",
 		"where(A < C, B, A / 2)", "where(A + C >= B, A, -C)", "(A > -C) * B", "(A <= C) * 0.5", "where(A == C, 1, B)",
 		"(A != C) * B",

@@ -7,9 +7,11 @@ package portable
 
 import "math"
 
+// The vector kernels take the same steps with the same constants.
 const (
-	ln2High = 0x1.62e42fefa39efp-1
-	ln2Low  = math.Ln2 - ln2High
+	ExpRange = 750 // beyond it, eˣ is 0 or infinite
+	Ln2High  = 0x1.62e42fefa39efp-1
+	Ln2Low   = math.Ln2 - Ln2High
 )
 
 // polynomial takes the coefficients from the constant up, and an even number of them.
@@ -34,10 +36,10 @@ func taylor(first, step, count int) (c []float64) {
 }
 
 var (
-	expSeries = taylor(2, 1, 12) // for |x| ≤ ln(2)/2
+	ExpSeries = taylor(2, 1, 12) // for |x| ≤ ln(2)/2
 	sinSeries = taylor(3, 2, 8)
 	cosSeries = taylor(2, 2, 8)
-	logSeries = []float64{2. / 3, 2. / 5, 2. / 7, 2. / 9, 2. / 11, 2. / 13, 2. / 15, 2. / 17, 2. / 19, 2. / 21}
+	LogSeries = []float64{2. / 3, 2. / 5, 2. / 7, 2. / 9, 2. / 11, 2. / 13, 2. / 15, 2. / 17, 2. / 19, 2. / 21}
 )
 
 // Exp returns eˣ. Like the other functions, it errs by one or two units in the last place.
@@ -45,12 +47,11 @@ func Exp(x float64) float64 {
 	if math.IsNaN(x) {
 		return x
 	}
-	const beyondRange = 750
-	x = min(max(x, -beyondRange), beyondRange)
+	x = min(max(x, -ExpRange), ExpRange)
 	k := math.RoundToEven(x * math.Log2E)
-	high, low := math.FMA(k, -ln2High, x), float64(k*-ln2Low)
+	high, low := math.FMA(k, -Ln2High, x), float64(k*-Ln2Low)
 	r, sum := high+low, 1+high
-	near1 := sum + (math.FMA(polynomial(r, expSeries), r*r, low) + (high - (sum - 1)))
+	near1 := sum + (math.FMA(polynomial(r, ExpSeries), r*r, low) + (high - (sum - 1)))
 	// Half of k at a time is within a float64's exponents.
 	half := int(k) / 2
 	return float64(near1 * powerOfTwo(half) * powerOfTwo(int(k)-half))
@@ -62,7 +63,7 @@ func powerOfTwo(n int) float64 { return math.Float64frombits(uint64(n+1023) << 5
 func Expm1(x float64) float64 {
 	if math.Abs(x) < math.Ln2 {
 		r := x / 2
-		half := math.FMA(polynomial(r, expSeries), r*r, r)
+		half := math.FMA(polynomial(r, ExpSeries), r*r, r)
 		return math.FMA(half, half, 2*half)
 	}
 	return Exp(x) - 1
@@ -80,8 +81,8 @@ func Log(x float64) float64 {
 	// log(1 + f) = 2·(s + s³/3 + …) with |s| < 0.18. The first term is written f − s·f, so that s's rounding hardly counts.
 	f, k := fraction-1, float64(exponent)
 	s := f / (2 + f)
-	rest := math.FMA(s, math.FMA(polynomial(s*s, logSeries), s*s, -f), k*ln2Low)
-	return math.FMA(k, ln2High, f+rest)
+	rest := math.FMA(s, math.FMA(polynomial(s*s, LogSeries), s*s, -f), k*Ln2Low)
+	return math.FMA(k, Ln2High, f+rest)
 }
 
 // Log1p returns log(1 + x).

@@ -5,29 +5,19 @@ import (
 
 	"tracker/runner/lanes/machine"
 	"tracker/runner/loss"
+	"tracker/runner/portable"
 )
 
 // exp returns eˣ to about one unit in the last place, for x from loss.LeastExponent to most.
 // Beyond them it stays level, and from about 709.4 on it is infinite.
 func (w *writer) exp(x vector, most float64) vector {
-	const (
-		ln2High = 0x1.62e42fefa39efp-1
-		ln2Low  = math.Ln2 - ln2High
-		// Adding this rounds to a whole number k, and leaves the exponent of 2ᵏ in the low bits.
-		rounder = 0x1.8p52 + 1023
-	)
 	x = w.atMost(w.atLeast(x, w.number(loss.LeastExponent)), w.number(most))
-	rounded := w.fma(x, w.number(math.Log2E), w.number(rounder))
-	k := w.sub(rounded, w.number(rounder))
-	r := w.accumulate(w.accumulate(x, k, w.number(-ln2High)), k, w.number(-ln2Low))
+	rounded := w.fma(x, w.number(math.Log2E), w.number(biased))
+	k := w.sub(rounded, w.number(biased))
+	r := w.accumulate(w.accumulate(x, k, w.number(-portable.Ln2High)), k, w.number(-portable.Ln2Low))
 
 	// eʳ = 1 + r + r²·(1/2! + r/3! + … + r¹¹/13!) for |r| ≤ ln(2)/2.
-	var series []float64
-	for n, factorial := 2.0, 1.0; n <= 13; n++ {
-		factorial *= n
-		series = append(series, 1/factorial)
-	}
-	tail, square := w.polynomial(r, series)
+	tail, square := w.polynomial(r, portable.ExpSeries)
 	return w.mul(w.add(w.horner(tail, square, r), w.number(1)), w.apply(machine.Exponent, rounded))
 }
 

@@ -37,6 +37,12 @@ func (w *writer) op(op program.Op, a, b, c vector) vector {
 		return indicator(machine.LessEqual)
 	case program.Equal:
 		return indicator(machine.Equal)
+	case program.Floor:
+		return w.floor(a)
+	case program.Exp:
+		return w.fullExp(a)
+	case program.Log:
+		return w.log(a)
 	case program.Select:
 		return w.choose(w.apply(machine.Equal, a, w.number(0)), c, b)
 	}

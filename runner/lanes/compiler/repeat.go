@@ -10,8 +10,8 @@ import (
 // repeatSteps takes several steps in the listed columns, which stay in registers meanwhile. Each step waits
 // for the one before, so as many columns as fit take theirs side by side.
 func (e *evaluator) repeatSteps() {
-	const spare, mostColumns = 4, 8
-	free := e.Registers() - spare - len(coefficientsOf(termsOf(e.program, true)))
+	const mostColumns = 8
+	free := e.Registers() - workingRegisters(e.program) - len(coefficientsOf(termsOf(e.program, true)))
 	together := min(max(free/max(len(e.program.Stores), 1), 1), mostColumns)
 
 	indices, left := e.argument("indices"), e.argument("count")
@@ -41,6 +41,15 @@ func (e *evaluator) repeatSteps() {
 		e.IncreaseBy(indices, 4*together)
 		e.IncreaseBy(left, -together)
 	})
+}
+
+// workingRegisters is about how many one step needs for its intermediate results.
+func workingRegisters(p *program.Program) int {
+	hasPolynomial := func(in program.Instruction) bool { return in.Op == program.Exp || in.Op == program.Log }
+	if slices.ContainsFunc(p.Instructions, hasPolynomial) {
+		return 12
+	}
+	return 4
 }
 
 // listedOrFirst finds column i of those that are left. The first stands in for any beyond the last:

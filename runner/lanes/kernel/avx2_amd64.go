@@ -69,6 +69,9 @@ func avx2() *Set {
 	s.Ops[10] = avx2Ops10
 	s.Ops[11] = avx2Ops11
 	s.Ops[12] = avx2Ops12
+	s.Ops[13] = avx2Ops13
+	s.Ops[14] = avx2Ops14
+	s.Ops[15] = avx2Ops15
 	s.RowSums[0] = avx2RowSums0
 	s.RowSums[1] = avx2RowSums1
 	s.Sums[1] = avx2Sums1
@@ -296,6 +299,15 @@ func avx2Ops11(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *
 
 //go:noescape
 func avx2Ops12(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx2Ops13(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx2Ops14(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx2Ops15(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
 
 //go:noescape
 func avx2RowSums0(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)

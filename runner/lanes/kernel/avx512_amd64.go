@@ -69,6 +69,9 @@ func avx512() *Set {
 	s.Ops[10] = avx512Ops10
 	s.Ops[11] = avx512Ops11
 	s.Ops[12] = avx512Ops12
+	s.Ops[13] = avx512Ops13
+	s.Ops[14] = avx512Ops14
+	s.Ops[15] = avx512Ops15
 	s.RowSums[0] = avx512RowSums0
 	s.RowSums[1] = avx512RowSums1
 	s.Sums[1] = avx512Sums1
@@ -296,6 +299,15 @@ func avx512Ops11(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt
 
 //go:noescape
 func avx512Ops12(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx512Ops13(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx512Ops14(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func avx512Ops15(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
 
 //go:noescape
 func avx512RowSums0(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)

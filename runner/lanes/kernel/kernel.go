@@ -68,7 +68,7 @@ type Set struct {
 	ScaledAdvance          func(numbers *float64, width int)
 
 	// These are the interpreter's. Vector j of an operand a lies aAt[j] bytes from it. Out may be an operand.
-	Ops [program.Floor]Op // for each op that is neither a sum nor slow
+	Ops [program.Cos]Op // for each op that is neither a sum nor slow
 	// Sums, by their number of terms, have the same factors for every j, and RowSums end with slope·valuesⱼ.
 	Sums, RowSums, VaryingSums [compiler.MostTerms + 1]Sum
 	// Total adds Σ aⱼ·bⱼ to sum, and Dot adds Σ aⱼ·valuesⱼ.

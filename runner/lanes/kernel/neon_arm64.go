@@ -69,6 +69,9 @@ func neon() *Set {
 	s.Ops[10] = neonOps10
 	s.Ops[11] = neonOps11
 	s.Ops[12] = neonOps12
+	s.Ops[13] = neonOps13
+	s.Ops[14] = neonOps14
+	s.Ops[15] = neonOps15
 	s.RowSums[0] = neonRowSums0
 	s.RowSums[1] = neonRowSums1
 	s.Sums[1] = neonSums1
@@ -296,6 +299,15 @@ func neonOps11(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *
 
 //go:noescape
 func neonOps12(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func neonOps13(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func neonOps14(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func neonOps15(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
 
 //go:noescape
 func neonRowSums0(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)

@@ -69,6 +69,9 @@ func single() *Set {
 	s.Ops[10] = singleOps10
 	s.Ops[11] = singleOps11
 	s.Ops[12] = singleOps12
+	s.Ops[13] = singleOps13
+	s.Ops[14] = singleOps14
+	s.Ops[15] = singleOps15
 	s.RowSums[0] = singleRowSums0
 	s.RowSums[1] = singleRowSums1
 	s.Sums[1] = singleSums1
@@ -296,6 +299,15 @@ func singleOps11(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt
 
 //go:noescape
 func singleOps12(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func singleOps13(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func singleOps14(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+
+//go:noescape
+func singleOps15(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
 
 //go:noescape
 func singleRowSums0(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, aFactor *float64, aFactorAt *int, bFactor *float64, bFactorAt *int, cFactor *float64, cFactorAt *int, slope, values *float64, count, width int)

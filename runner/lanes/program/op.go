@@ -23,11 +23,11 @@ const (
 	LessEqual           // 1 if A ≤ B, else 0
 	Equal               // 1 if A = B, else 0
 	Select              // C if A is zero, else B
-
-	// These have no vector instructions: see Op.Slow.
 	Floor
 	Exp
 	Log
+
+	// These have no vector instructions: see Op.Slow.
 	Cos
 	Power // A to the B
 
@@ -53,7 +53,7 @@ func (op Op) String() string { return ops[op].name }
 func (op Op) Operands() int { return ops[op].operands }
 
 // Slow reports whether the op is worked out one number at a time, by Apply.
-func (op Op) Slow() bool { return Floor <= op && op <= Power }
+func (op Op) Slow() bool { return op == Cos || op == Power }
 
 // Apply defines the bits of every op that gives a value from A, B and C.
 func (op Op) Apply(a, b, c float64) float64 {
