@@ -55,7 +55,7 @@ func Accuracy(p *Page, a *report.Accuracy) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = plot("lines", "", report.AccuracyYTitle+" against "+report.AccuracyXTitle, chart.NewLines(a.Plot())).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = chartFrame("lines", "", report.AccuracyYTitle+" against "+report.AccuracyXTitle, chart.NewLines(a.Plot())).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -112,8 +112,8 @@ func chosenCount(chips report.Control) string {
 
 func resets(key string) string { return strings.Join(report.Resets(key), " ") }
 
-// Retreat is a link from a view that cannot be shown to one that can.
-type Retreat struct{ Label, URL string }
+// WayOut is a link from a view that cannot be shown to one that can.
+type WayOut struct{ Label, URL string }
 
 func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
 

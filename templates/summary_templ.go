@@ -103,7 +103,7 @@ func Summary(p *Page, s *report.Summary) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = plot("lines", "", report.ProfileYTitle+" against the "+report.ProfileXTitle, chart.NewLines(profile.Plot())).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = chartFrame("lines", "", report.ProfileYTitle+" against the "+report.ProfileXTitle, chart.NewLines(profile.Plot())).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -11,32 +11,32 @@ import (
 	"tracker/web/report"
 )
 
-// ranking is an answer's table as the page lays it out.
-type ranking struct {
+// rankingLayout is an answer's table as the page lays it out.
+type rankingLayout struct {
 	*report.Answer
 	measure      int // the column of what is ranked
 	values, etas chart.Axis
-	levels       []level
+	groups       []rankGroup
 	levelBeyond  int // the methods that are left out, though level with the last that is shown
 }
 
-// level is the rows from first up to end, which share a rank.
-type level struct{ first, end int }
+// rankGroup is the rows from first up to end, which share a rank.
+type rankGroup struct{ first, end int }
 
 // The columns that every answer's table starts with.
 const rankColumn, methodColumn = 0, 1
 
-func newRanking(p *Page, answer *report.Answer) ranking {
-	r := ranking{
+func newRankingLayout(p *Page, answer *report.Answer) rankingLayout {
+	r := rankingLayout{
 		Answer: answer, values: chart.NewValueAxis(answer), etas: chart.NewEtaAxis(answer.Methods),
 		measure: methodColumn + 1 + slices.Index(answer.Table.Header[methodColumn+1:], p.Outline.Measure),
 	}
 	shown := answer.Methods[:min(p.Arranged.Drawn(), len(answer.Methods))]
 	for i, m := range shown {
 		if i == 0 || m.Rank != answer.Methods[i-1].Rank {
-			r.levels = append(r.levels, level{first: i})
+			r.groups = append(r.groups, rankGroup{first: i})
 		}
-		r.levels[len(r.levels)-1].end = i + 1
+		r.groups[len(r.groups)-1].end = i + 1
 	}
 	for _, m := range answer.Methods[len(shown):] {
 		if len(shown) > 0 && m.Rank == shown[len(shown)-1].Rank {
@@ -47,7 +47,7 @@ func newRanking(p *Page, answer *report.Answer) ranking {
 }
 
 // cell says when a column shows: a phone has room for only the rank, the method and the measure.
-func (r ranking) cell(column int) templ.Attributes {
+func (r rankingLayout) cell(column int) templ.Attributes {
 	switch {
 	case column == rankColumn:
 		return templ.Attributes{"class": "rank"}
@@ -63,12 +63,12 @@ func (r ranking) cell(column int) templ.Attributes {
 
 const brinkWarning = "The next η up diverges"
 
-func onTheBrink(s report.Standing) bool {
+func onTheBrink(s report.MethodResult) bool {
 	return s.Margin.Factor == 1 && s.Margin.Beyond == report.Diverged
 }
 
 // cautions is what the mark beside a method's name stands for.
-func cautions(s report.Standing) string {
+func cautions(s report.MethodResult) string {
 	if onTheBrink(s) {
 		return strings.Join(append([]string{brinkWarning}, s.Warnings...), ". ")
 	}

@@ -15,6 +15,7 @@ import (
 	"tracker/runner/record"
 	"tracker/web/browsertest"
 	"tracker/web/report"
+	"tracker/web/report/tables"
 )
 
 // floored is decay down to a floor that rises with η, so that each tolerance has its own best settings.
@@ -45,7 +46,7 @@ func firstAnswer(t *testing.T, path, query string) report.Answer {
 }
 
 // wantTable compares the page's headline and all of a table's cells, folded ones too.
-func wantTable(t *testing.T, page *browsertest.Page, selector, headline string, table report.Table) {
+func wantTable(t *testing.T, page *browsertest.Page, selector, headline string, table tables.Table) {
 	t.Helper()
 	got := browsertest.Eval[[][]string](page, fmt.Sprintf(`[...document.querySelectorAll("%s tr")].map(row =>
 		[...row.querySelectorAll(":scope > :not(.range)")].map(cell => cell.textContent.trim()))`, selector))

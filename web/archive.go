@@ -29,9 +29,9 @@ type archive struct {
 
 	source     snapshot
 	sections   []savedSection
-	held       sync.Map        // the sections' identities
-	waiting    map[int][]stop  // by their turn
-	queued     map[string]bool // the stops' addresses
+	held       sync.Map            // the sections' identities
+	waiting    map[int][]savedView // by their turn
+	queued     map[string]bool     // the views' addresses
 	tolerances []string
 	visits     int
 }
@@ -74,28 +74,28 @@ const (
 // mostCombinations bounds the time that goes into views which are several choices away.
 var mostCombinations = 400
 
-// stop is a view to be saved.
-type stop struct {
-	page    report.Page
-	view    report.View
-	choices int              // how many it is away from the page's first view
-	among   int              // how many views those choices' controls can make between them
-	changed []report.Section // the sections that all of those choices change
+// savedView is a view to be saved.
+type savedView struct {
+	page         report.Page
+	view         report.View
+	choices      int              // how many it is away from the page's first view
+	combinations int              // how many views those choices' controls can make between them
+	changed      []report.Section // the sections that all of those choices change
 }
 
 // combined is where the turns of the views that are several choices away begin.
 const combined = 1 << 30
 
-// turn puts the views of few, short menus first, so that where room runs out those menus still combine in full.
-func (s stop) turn() int {
+// priority puts the views of few, short menus first, so that where room runs out those menus still combine in full.
+func (s savedView) priority() int {
 	const besideCost = 8 // the curves beside heatmaps have a page of their own, which goes first
 	switch {
 	case s.choices <= 1:
-		return s.among
+		return s.combinations
 	case s.changed[0] == report.LeadingCurves, s.changed[0] == report.RivalCurves:
-		return combined + besideCost*s.among
+		return combined + besideCost*s.combinations
 	}
-	return combined + s.among
+	return combined + s.combinations
 }
 
 // newArchive saves every page of an experiment for each problem. Then, while there is room, it saves them at other
@@ -103,7 +103,7 @@ func (s stop) turn() int {
 func newArchive(ctx context.Context, source snapshot, experiment string) (*archive, error) {
 	a := &archive{
 		pieces: pieces{numbers: map[string]int{}}, Curves: []curveBatch{},
-		source: source, waiting: map[int][]stop{}, queued: map[string]bool{},
+		source: source, waiting: map[int][]savedView{}, queued: map[string]bool{},
 	}
 	outline, err := source.report.Outline(ctx, report.View{Experiment: experiment})
 	if err != nil {
@@ -112,13 +112,13 @@ func newArchive(ctx context.Context, source snapshot, experiment string) (*archi
 	if outline.Finished == 0 {
 		return nil, mistake.Errorf("no run of the experiment %q has ended yet", outline.Experiment.Name)
 	}
-	if err := a.visit(ctx, a.firstStops(outline, "")); err != nil {
+	if err := a.visit(ctx, a.firstViews(outline, "")); err != nil {
 		return nil, err
 	}
 	if err := a.saveTolerances(ctx, outline); err != nil {
 		return nil, err
 	}
-	if err := a.explore(ctx, func(turn int) bool { return turn < combined && a.size < sizeForOneChoice }); err != nil {
+	if err := a.explore(ctx, func(priority int) bool { return priority < combined && a.size < sizeForOneChoice }); err != nil {
 		return nil, err
 	}
 	if err := a.saveCurves(ctx, outline); err != nil {
@@ -133,19 +133,19 @@ func newArchive(ctx context.Context, source snapshot, experiment string) (*archi
 	return a, nil
 }
 
-// firstStops is an experiment's pages for each problem, at a tolerance.
-func (a *archive) firstStops(outline *report.Outline, tolerance string) (stops []stop) {
+// firstViews is an experiment's pages for each problem, at a tolerance.
+func (a *archive) firstViews(outline *report.Outline, tolerance string) (views []savedView) {
 	for _, problem := range outline.Problems {
 		for _, page := range (&templates.Page{Outline: outline, Saved: true}).Tabs() {
 			view, _ := report.View{Experiment: outline.Experiment.Name, Problem: problem}.With("tolerance", tolerance)
-			s := stop{page: page, view: view.For(page.Sections...), among: 1, changed: page.Sections}
+			s := savedView{page: page, view: view.For(page.Sections...), combinations: 1, changed: page.Sections}
 			if tolerance != "" {
-				s.choices, s.among = 1, len(a.tolerances)
+				s.choices, s.combinations = 1, len(a.tolerances)
 			}
-			stops = append(stops, s)
+			views = append(views, s)
 		}
 	}
-	return stops
+	return views
 }
 
 // saveTolerances saves all the tabs for a tolerance or none, so that a reader who has chosen one can keep it.
@@ -156,13 +156,13 @@ func (a *archive) saveTolerances(ctx context.Context, outline *report.Outline) e
 		return err
 	}
 	room, left := a.size+sizeForTolerances, max(fewestTolerances, int(readForTolerances/(stored.Bytes+1)))
-	for _, turn := range []int{1, 0} {
+	for _, priority := range []int{1, 0} {
 		for i, tolerance := range slices.Clone(a.tolerances) {
-			if i%2 != turn || tolerance == "" || a.size > room || left == 0 {
+			if i%2 != priority || tolerance == "" || a.size > room || left == 0 {
 				continue
 			}
 			left--
-			if err := a.visit(ctx, a.firstStops(outline, tolerance)); err != nil {
+			if err := a.visit(ctx, a.firstViews(outline, tolerance)); err != nil {
 				return err
 			}
 		}
@@ -170,32 +170,32 @@ func (a *archive) saveTolerances(ctx context.Context, outline *report.Outline) e
 	return nil
 }
 
-// explore visits the waiting stops in turn.
-func (a *archive) explore(ctx context.Context, hasRoom func(turn int) bool) error {
+// explore visits the waiting views by their priority.
+func (a *archive) explore(ctx context.Context, hasRoom func(priority int) bool) error {
 	const stopsAtOnce = 8
 	for len(a.waiting) > 0 {
-		turn := slices.Min(slices.Collect(maps.Keys(a.waiting)))
-		if !hasRoom(turn) {
+		priority := slices.Min(slices.Collect(maps.Keys(a.waiting)))
+		if !hasRoom(priority) {
 			break
 		}
-		stops := a.waiting[turn]
-		delete(a.waiting, turn)
-		if len(stops) > stopsAtOnce {
-			stops, a.waiting[turn] = stops[:stopsAtOnce], stops[stopsAtOnce:]
+		views := a.waiting[priority]
+		delete(a.waiting, priority)
+		if len(views) > stopsAtOnce {
+			views, a.waiting[priority] = views[:stopsAtOnce], views[stopsAtOnce:]
 		}
-		if err := a.visit(ctx, stops); err != nil {
+		if err := a.visit(ctx, views); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// visit saves the sections of some stops that the archive lacks, and queues the stops that their controls lead to.
-func (a *archive) visit(ctx context.Context, stops []stop) error {
-	arranged, drawn := make([]*report.Arrangement, len(stops)), make([][]savedSection, len(stops))
+// visit saves the sections of some views that the archive lacks, and queues the views that their controls lead to.
+func (a *archive) visit(ctx context.Context, views []savedView) error {
+	arranged, drawn := make([]*report.Arrangement, len(views)), make([][]savedSection, len(views))
 	var drawing errgroup.Group
 	drawing.SetLimit(runtime.GOMAXPROCS(0))
-	for i, s := range stops {
+	for i, s := range views {
 		drawing.Go(func() (err error) {
 			r := &request{snapshot: a.source, Page: &templates.Page{Path: s.page.Path, Address: s.view, Saved: true}, ctx: ctx}
 			drawn[i], err = a.draw(r, s)
@@ -206,27 +206,27 @@ func (a *archive) visit(ctx context.Context, stops []stop) error {
 	if err := drawing.Wait(); err != nil {
 		return err
 	}
-	for i, s := range stops {
+	for i, s := range views {
 		for _, section := range drawn[i] {
-			if _, held := a.held.LoadOrStore(section.identity(), true); !held {
+			if _, held := a.held.LoadOrStore(section.key(), true); !held {
 				section.Pieces, section.html = a.add(section.html), ""
 				a.sections = append(a.sections, section)
 			}
 		}
 		a.queueNeighbours(s, arranged[i])
 	}
-	a.visits += len(stops)
+	a.visits += len(views)
 	return nil
 }
 
-// draw renders a stop's sections, but for those that are held already.
-func (a *archive) draw(r *request, s stop) (sections []savedSection, err error) {
+// draw renders a view's sections, but for those that are held already.
+func (a *archive) draw(r *request, s savedView) (sections []savedSection, err error) {
 	if err := r.arrange(s.page); err != nil {
 		return nil, err
 	}
 	for _, section := range slices.Concat([]report.Section{report.Heading}, s.page.Sections) {
 		saved := newSavedSection(r.Arranged, section)
-		if _, held := a.held.Load(saved.identity()); held {
+		if _, held := a.held.Load(saved.key()); held {
 			continue
 		}
 		var content templ.Component
@@ -275,7 +275,7 @@ func newSavedSection(page *report.Arrangement, section report.Section) savedSect
 	return saved
 }
 
-func (s savedSection) identity() string {
+func (s savedSection) key() string {
 	chosen := slices.Clone(s.Inherited)
 	for _, c := range s.Controls {
 		chosen = append(chosen, [2]string{c.Key, c.Chosen})
@@ -284,7 +284,7 @@ func (s savedSection) identity() string {
 }
 
 // queueNeighbours queues the views that are one more choice away, if all their choices change some one section.
-func (a *archive) queueNeighbours(from stop, page *report.Arrangement) {
+func (a *archive) queueNeighbours(from savedView, page *report.Arrangement) {
 	asked := page.Address.Query()
 	for _, c := range page.Controls {
 		if c.Key == "tolerance" {
@@ -297,9 +297,9 @@ func (a *archive) queueNeighbours(from stop, page *report.Arrangement) {
 			continue
 		case asked.Has(c.Key): // the two menus of a pair count as one choice
 		case paired:
-			next.choices, next.among = from.choices+1, from.among*len(c.Options)*(len(c.Options)-1)
+			next.choices, next.combinations = from.choices+1, from.combinations*len(c.Options)*(len(c.Options)-1)
 		default:
-			next.choices, next.among = from.choices+1, from.among*len(c.Options)
+			next.choices, next.combinations = from.choices+1, from.combinations*len(c.Options)
 		}
 		for _, option := range c.Options {
 			query := url.Values{}
@@ -308,7 +308,7 @@ func (a *archive) queueNeighbours(from stop, page *report.Arrangement) {
 			}
 			if address := from.page.Path + query.Encode(); option.Value != c.Chosen && !a.queued[address] {
 				next.view, _ = report.ParseView(query)
-				a.queued[address], a.waiting[next.turn()] = true, append(a.waiting[next.turn()], next)
+				a.queued[address], a.waiting[next.priority()] = true, append(a.waiting[next.priority()], next)
 			}
 		}
 	}

@@ -46,8 +46,8 @@ func xLabels(page *browsertest.Page) string {
 	return drawn[string](page, curves, `option.xAxis[0].axisLabel.customValues.map(option.xAxis[0].axisLabel.formatter).join(" ")`)
 }
 
-// tileColour reads the canvas in the middle of a cell of sgdm's 5 by 3 heatmap.
-func tileColour(page *browsertest.Page, column, row int) string {
+// cellColour reads the canvas in the middle of a cell of sgdm's 5 by 3 heatmap.
+func cellColour(page *browsertest.Page, column, row int) string {
 	return browsertest.Eval[string](page, fmt.Sprintf(`{
 		const area = document.querySelector(%q);
 		const [x, y] = [area.offsetLeft + area.offsetWidth * (%d + 0.5) / 5, area.offsetTop + area.offsetHeight * (2.5 - %d) / 3];
@@ -91,9 +91,9 @@ func TestReading(t *testing.T) {
 	wantCount(t, page, ".legend .pinned", 0)
 
 	page.Choose("colour", "outcome")
-	light := tileColour(page, 2, 0)
-	if swatch := browsertest.Eval[string](page, `document.querySelector(".swatch rect").getAttribute("fill")`); light != swatch || light == tileColour(page, 0, 0) {
-		t.Errorf("a converged tile is %s, a stable one %s, and the key says %s", light, tileColour(page, 0, 0), swatch)
+	light := cellColour(page, 2, 0)
+	if swatch := browsertest.Eval[string](page, `document.querySelector(".swatch rect").getAttribute("fill")`); light != swatch || light == cellColour(page, 0, 0) {
+		t.Errorf("a converged cell is %s, a stable one %s, and the key says %s", light, cellColour(page, 0, 0), swatch)
 	}
 
 	page.Open(pinned)
@@ -127,8 +127,8 @@ func TestReading(t *testing.T) {
 		}
 	}
 	page.Open(origin + "/overview?colour=outcome")
-	if tileColour(page, 2, 0) == light {
-		t.Error("the tiles keep their light colours in the dark")
+	if cellColour(page, 2, 0) == light {
+		t.Error("the cells keep their light colours in the dark")
 	}
 }
 
@@ -187,21 +187,21 @@ func TestCellsFillInWithoutLosingTheZoom(t *testing.T) {
 	wantText(t, page, ".key", "not yet run")
 	page.Drag(curves, 0.25, 0.5)
 	page.Drag(sgdmCells, 0.5, 0.95)
-	const tiles = `option.xAxis[1].min + " to " + option.xAxis[1].max + ": " + option.series.filter(s => s.type === "heatmap" && s.data.length).map(s => s.name)`
+	const cells = `option.xAxis[1].min + " to " + option.xAxis[1].max + ": " + option.series.filter(s => s.type === "heatmap" && s.data.length).map(s => s.name)`
 	address, labels := page.Address(), xLabels(page)
-	if got := drawn[string](page, sgdmCells, tiles); got != "2 to 4: pending,shaded" || strings.HasPrefix(labels, "0 ") {
-		t.Fatalf("zoomed, the tiles are %s and the curves' axis is %s", got, labels)
+	if got := drawn[string](page, sgdmCells, cells); got != "2 to 4: pending,shaded" || strings.HasPrefix(labels, "0 ") {
+		t.Fatalf("zoomed, the cells are %s and the curves' axis is %s", got, labels)
 	}
 
-	pending := tileColour(page, 2, 1)
+	pending := cellColour(page, 2, 1)
 
 	grid.end(grid.runs[27:])
 	grid.close()
 	page.Await(`document.querySelector(".state").innerText.includes("45 runs, finished")`)
 	page.Await(`!document.querySelector(".key").innerText.includes("not yet run")`)
 	page.Hover(sgdmCells, 0.9, 0.5)
-	if got := drawn[string](page, sgdmCells, tiles); got != "2 to 4: diverged,shaded" || tileColour(page, 2, 1) == pending {
-		t.Errorf("filled in, the tiles are %s", got)
+	if got := drawn[string](page, sgdmCells, cells); got != "2 to 4: diverged,shaded" || cellColour(page, 2, 1) == pending {
+		t.Errorf("filled in, the cells are %s", got)
 	}
 	if page.Address() != address || xLabels(page) != labels || !browsertest.Eval[bool](page, "window.sameDocument === true") {
 		t.Errorf("the page was reloaded or lost its zoom: %s, %s", page.Address(), xLabels(page))

@@ -33,7 +33,7 @@ var tableFormats = map[string]string{"csv": "csv", "json": "json", "tex": "latex
 func download(r *request, header http.Header, w io.Writer) error {
 	name := path.Base(r.Path)
 	kind, format, _ := strings.Cut(name, ".")
-	err := r.enter(r.View)
+	err := r.findExperiment(r.View)
 	switch {
 	case err != nil:
 	case (kind == "answer" || kind == "summary") && tableFormats[format] != "":

@@ -33,11 +33,11 @@ func homePage(r *request, database string) (templ.Component, error) {
 func failurePage(r *request, err error) templ.Component {
 	r.Title = map[int]string{http.StatusNotFound: "Not found", http.StatusBadRequest: "This view cannot be shown"}[status(err)]
 	r.Title, r.Arranged = cmp.Or(r.Title, "Something went wrong"), nil
-	return templates.Failure(r.Title, err.Error(), r.retreats())
+	return templates.Failure(r.Title, err.Error(), r.waysOut())
 }
 
-// retreats are the ways out of a view that cannot be shown. The first keep all but the choice that is at fault.
-func (r *request) retreats() (retreats []templates.Retreat) {
+// waysOut are the ways out of a view that cannot be shown. The first keep all but the choice that is at fault.
+func (r *request) waysOut() (waysOut []templates.WayOut) {
 	_, isTab := report.PageAt(r.Path)
 	if r.report == nil || !isTab && !strings.HasPrefix(r.Path, "/runs/") {
 		return nil
@@ -53,17 +53,17 @@ func (r *request) retreats() (retreats []templates.Retreat) {
 	query.Del("tolerance")
 	if !usable(r.query) && usable(query) {
 		view, _ := report.ParseView(query)
-		retreats = append(retreats, templates.Retreat{Label: "Use the grid's own tolerance", URL: templates.Link(r.Path, view)})
+		waysOut = append(waysOut, templates.WayOut{Label: "Use the grid's own tolerance", URL: templates.Link(r.Path, view)})
 	}
 	fresh := report.View{Experiment: r.query.Get("experiment")}
 	if isTab && len(r.query) > len(fresh.Query()) && usable(fresh.Query()) {
-		retreats = append(retreats, templates.Retreat{Label: "Start this page afresh", URL: templates.Link(r.Path, fresh)})
+		waysOut = append(waysOut, templates.WayOut{Label: "Start this page afresh", URL: templates.Link(r.Path, fresh)})
 	}
-	return retreats
+	return waysOut
 }
 
-// enter finds the experiment that a view names, for the page's heading.
-func (r *request) enter(view report.View) error {
+// findExperiment finds the experiment that a view names, for the page's heading.
+func (r *request) findExperiment(view report.View) error {
 	outline, err := r.report.Outline(r.ctx, view)
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func (r *request) arrange(page report.Page) error {
 		return nil
 	}
 	r.Title = r.Address.Experiment + " · " + page.Title
-	return r.enter(arranged.ViewOf(page.Sections[0]))
+	return r.findExperiment(arranged.ViewOf(page.Sections[0]))
 }
 
 // within is the request for one section of its page.

@@ -96,16 +96,16 @@ func TestTheAnswerHoldsOnOtherSeeds(t *testing.T) {
 	ahead, covered, intervals := map[[2]string]bool{}, 0, 0
 	for trial := range 6 {
 		dir, _ := ranIn(t, raceGrid(confirmedTop+fmt.Sprintf("evaluate_every = 30\nseeds = [%d]", 1000+trial)))
-		standings := ranked(t, dir)
+		results := ranked(t, dir)
 		rank := func(method string) int {
-			return standings[slices.IndexFunc(standings, func(m standing) bool { return m.Method == method })].Rank
+			return results[slices.IndexFunc(results, func(m methodResult) bool { return m.Method == method })].Rank
 		}
 		// At β = 0 sgdm is sgd under another name.
 		if rank("sgd") != rank("sgdm") || rank("saga") >= rank("sgd") {
 			t.Errorf("trial %d: sgd has rank %d, its copy %d, and saga %d", trial, rank("sgd"), rank("sgdm"), rank("saga"))
 		}
-		for _, m := range standings {
-			for _, other := range standings {
+		for _, m := range results {
+			for _, other := range results {
 				ahead[[2]string{m.Method, other.Method}] = ahead[[2]string{m.Method, other.Method}] || m.Rank < other.Rank
 			}
 			if m.Value == nil || m.Method == "gd" {

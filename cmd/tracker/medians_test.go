@@ -11,6 +11,7 @@ import (
 	"tracker/db"
 	"tracker/db/dbtest"
 	"tracker/web/report"
+	"tracker/web/report/num"
 )
 
 // reported runs a grid, and returns its report beside its export.
@@ -36,7 +37,7 @@ func (r results) middle(query string) float64 {
 	return r.number(query + ` ORDER BY 1 LIMIT 1 OFFSET 2`)
 }
 
-func equalNumbers(t *testing.T, what string, got report.Number, want float64) {
+func equalNumbers(t *testing.T, what string, got num.Number, want float64) {
 	t.Helper()
 	if float64(got) != want {
 		t.Errorf("%s is %g; the export gives %g", what, float64(got), want)
@@ -87,7 +88,7 @@ beta = [0, 0.4, 0.8]
 					continue
 				}
 				equalNumbers(t, where, cell.Value, export.number(`SELECT avg(outcome = 'converged') FROM `+ofSetting(run)))
-				equalNumbers(t, "diverged seeds", report.Number(cell.Diverged), export.number(`SELECT sum(outcome = 'diverged') FROM `+ofSetting(run)))
+				equalNumbers(t, "diverged seeds", num.Number(cell.Diverged), export.number(`SELECT sum(outcome = 'diverged') FROM `+ofSetting(run)))
 				equalNumbers(t, "η", panel.X.Values[cell.Column], export.number(`SELECT eta FROM runs WHERE id = ? AND method = ?`, run, panel.Method))
 				if !panel.Strip {
 					equalNumbers(t, "β", panel.Y.Values[cell.Row], export.number(`SELECT beta FROM runs WHERE id = ?`, run))
@@ -97,7 +98,7 @@ beta = [0, 0.4, 0.8]
 				}
 			}
 		}
-		equalNumbers(t, "the count of cells", report.Number(cells), export.number(`SELECT count(*) / 5 FROM runs`))
+		equalNumbers(t, "the count of cells", num.Number(cells), export.number(`SELECT count(*) / 5 FROM runs`))
 	}
 
 	for view, expression := range map[[2]string]string{
@@ -108,7 +109,7 @@ beta = [0, 0.4, 0.8]
 	} {
 		chart := dbtest.Must(source.Sensitivity(ctx, report.View{Metric: view[0], MetricAt: view[1]}))
 		for _, line := range chart.Panels[0].Lines {
-			equalNumbers(t, "the points of "+line.Label, report.Number(len(line.Points)), 16)
+			equalNumbers(t, "the points of "+line.Label, num.Number(len(line.Points)), 16)
 			for _, point := range line.Points {
 				where := fmt.Sprint(view, " of ", line.Label, " at ", point.Eta)
 				equalNumbers(t, where, point.Value, median(expression, point.Pin.Run))

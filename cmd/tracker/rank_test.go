@@ -16,8 +16,8 @@ import (
 	"tracker/runner/support/testkit"
 )
 
-// standing is a record of tracker rank's JSON.
-type standing struct {
+// methodResult is a record of tracker rank's JSON.
+type methodResult struct {
 	Problem, Method, Measure string
 	Rank, Seeds              int
 	Eta, Beta, Value, Margin *float64
@@ -28,10 +28,10 @@ type standing struct {
 	Settings                 map[string]any
 }
 
-func ranked(t *testing.T, dir string, flags ...string) (standings []standing) {
+func ranked(t *testing.T, dir string, flags ...string) (results []methodResult) {
 	t.Helper()
-	dbtest.Check(json.Unmarshal([]byte(tracker(t, dir, append([]string{"rank", "--format", "json"}, flags...)...).stdout), &standings))
-	return standings
+	dbtest.Check(json.Unmarshal([]byte(tracker(t, dir, append([]string{"rank", "--format", "json"}, flags...)...).stdout), &results))
+	return results
 }
 
 // raceGrid has methods that are level, methods that differ, and a noise floor near the tolerance.
@@ -163,7 +163,7 @@ func TestEveryFormatOfTheRanking(t *testing.T) {
 	}
 
 	tables := tracker(t, dir, "rank", "--format", "latex", "--details").stdout + tracker(t, dir, "rank", "--format", "latex", "--summary").stdout
-	winners := slices.DeleteFunc(ranked(t, dir), func(m standing) bool { return m.Rank > 1 || m.Value == nil })
+	winners := slices.DeleteFunc(ranked(t, dir), func(m methodResult) bool { return m.Rank > 1 || m.Value == nil })
 	if bold := strings.Count(tables, "\n"+`\textbf{1} &`); bold != len(winners) || bold == 0 {
 		t.Errorf("%d rows are bold, for %d winners:\n%s", bold, len(winners), tables)
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 
-	"tracker/web/report"
+	"tracker/web/report/plot"
 )
 
 // tickChoices is the ways to label an ECharts axis, of which option.js takes the densest that fits.
@@ -21,9 +21,9 @@ type tickSet struct {
 }
 
 // newTickChoices is for an ECharts axis from low to high.
-func newTickChoices(ladder report.Ladder, low, high float64) tickChoices {
-	axis := tickChoices{make([]tickSet, len(ladder))}
-	for i, set := range ladder {
+func newTickChoices(sets plot.TickSets, low, high float64) tickChoices {
+	axis := tickChoices{make([]tickSet, len(sets))}
+	for i, set := range sets {
 		own := &axis.Ladder[i]
 		own.Needs = math.Ceil(10*set.Needs) / 10
 		for _, tick := range set.Ticks {

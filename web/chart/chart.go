@@ -7,7 +7,7 @@ import (
 	"github.com/go-echarts/go-echarts/v2/opts"
 	"github.com/go-echarts/go-echarts/v2/types"
 
-	"tracker/web/report"
+	"tracker/web/report/plot"
 )
 
 // Colours of the style sheet, which option.js looks up.
@@ -61,7 +61,7 @@ func lineSeries(data any, layer int, dash []float64, style opts.LineStyle) serie
 }
 
 // markerSeries draws a marker of a radius in pixels at each point.
-func markerSeries(data any, layer int, marker report.Marker, radius float64, style opts.ItemStyle) series {
+func markerSeries(data any, layer int, marker plot.Marker, radius float64, style opts.ItemStyle) series {
 	// ECharts fits a path's box to the symbol's size, so two moves make that box a square around the centre.
 	symbol := "path://M-16 -16M16 16" + marker.Path(10)
 	return series{

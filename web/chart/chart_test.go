@@ -9,6 +9,8 @@ import (
 
 	"tracker/web/chart"
 	"tracker/web/report"
+	"tracker/web/report/num"
+	"tracker/web/report/plot"
 )
 
 // sent is a chart as the page's scripts read it.
@@ -59,20 +61,20 @@ func same(t *testing.T, what string, got, want any) {
 	}
 }
 
-func plotOf(series report.Series) *report.Plot {
-	return &report.Plot{
-		X: report.PlotAxis{Range: report.Range{Low: 0, High: 4}}, Y: report.PlotAxis{Range: report.Range{Low: 1e-20, High: 1, Log: true}},
-		Series: []report.Series{series}, Levels: []report.Level{{Label: "tolerance", Value: 1e-5}, {Label: "out of sight", Value: 10}},
+func plotOf(series plot.Series) *plot.Plot {
+	return &plot.Plot{
+		X: plot.Axis{Range: plot.Range{Low: 0, High: 4}}, Y: plot.Axis{Range: plot.Range{Low: 1e-20, High: 1, Log: true}},
+		Series: []plot.Series{series}, Levels: []plot.Level{{Label: "tolerance", Value: 1e-5}, {Label: "out of sight", Value: 10}},
 	}
 }
 
 func TestALineIsStatedWithItsPlacesValuesAndStyle(t *testing.T) {
-	inf := report.Number(math.Inf(1))
-	line := report.Line{X: []float64{0, 1, 2, 3}, Y: []report.Number{1, 1e-10, 0, inf}}
-	got := send(t, chart.NewLines(plotOf(report.Series{
-		Stroke: report.Stroke{Colour: "#123456", Dash: []float64{7, 4}, Marker: report.Square}, Group: "g", Marked: true,
-		Lines: []report.PlotLine{{Line: line, Label: "</script>", Notes: []report.PointNote{{}, {Hollow: true}, {}, {}}}},
-		Bands: []*report.Band{{X: []float64{0, 4}, Low: []report.Number{1e-20, 1e-20}, High: []report.Number{1, inf}}},
+	inf := num.Number(math.Inf(1))
+	line := plot.Line{X: []float64{0, 1, 2, 3}, Y: []num.Number{1, 1e-10, 0, inf}}
+	got := send(t, chart.NewLines(plotOf(plot.Series{
+		Stroke: plot.Stroke{Colour: "#123456", Dash: []float64{7, 4}, Marker: plot.Square}, Group: "g", Marked: true,
+		Lines: []plot.SeriesLine{{Line: line, Label: "</script>", Notes: []plot.PointNote{{}, {Hollow: true}, {}, {}}}},
+		Bands: []*plot.Band{{X: []float64{0, 4}, Low: []num.Number{1e-20, 1e-20}, High: []num.Number{1, inf}}},
 	})))
 	series := got.Option.Series
 	same(t, "a trace for each series", []int{len(series), len(got.Traces)}, []int{5, 5})
@@ -85,27 +87,27 @@ func TestALineIsStatedWithItsPlacesValuesAndStyle(t *testing.T) {
 }
 
 func TestThePageHasTheTicksThatAFigureHas(t *testing.T) {
-	plot := plotOf(report.Series{})
-	ladder := send(t, chart.NewLines(plot)).Y.Ladder
-	for i, set := range plot.Y.Ticks(report.Up) {
+	drawn := plotOf(plot.Series{})
+	sets := send(t, chart.NewLines(drawn)).Y.Ladder
+	for i, set := range drawn.Y.Ticks(plot.Up) {
 		for j, tick := range set.Ticks {
-			same(t, "tick", []any{ladder[i].Labels[j], math.Round(ladder[i].At[j])}, []any{tick.Label, math.Round(1e5 * tick.Place)})
+			same(t, "tick", []any{sets[i].Labels[j], math.Round(sets[i].At[j])}, []any{tick.Label, math.Round(1e5 * tick.Place)})
 		}
 	}
 }
 
 func TestValuesKeepTheDigitsThatTellThemApart(t *testing.T) {
 	for _, values := range [][2]float64{{0.31415926535, 0.31415926536}, {28677, 123456.5}} {
-		line := report.Line{X: []float64{199_999, 200_000}, Y: []report.Number{report.Number(values[0]), report.Number(values[1])}}
-		points := send(t, chart.NewLines(plotOf(report.Series{Lines: []report.PlotLine{{Line: line}}}))).Option.Series[0].Data
+		line := plot.Line{X: []float64{199_999, 200_000}, Y: []num.Number{num.Number(values[0]), num.Number(values[1])}}
+		points := send(t, chart.NewLines(plotOf(plot.Series{Lines: []plot.SeriesLine{{Line: line}}}))).Option.Series[0].Data
 		same(t, "values", [][]any{points[0][2:], points[1][2:]}, [][]any{{199_999., values[0]}, {200_000., values[1]}})
 	}
 }
 
 func TestAHeatmapIsStatedWithItsColoursAndMarks(t *testing.T) {
 	panel := &report.Panel{
-		X: report.Axis{Name: "eta", Labels: []string{"0.1", "1", "10"}, Values: []report.Number{0.1, 1, 10}, Log: true},
-		Y: report.Axis{Labels: []string{""}, Values: []report.Number{0}}, Best: 1,
+		X: report.Axis{Name: "eta", Labels: []string{"0.1", "1", "10"}, Values: []num.Number{0.1, 1, 10}, Log: true},
+		Y: report.Axis{Labels: []string{""}, Values: []num.Number{0}}, Best: 1,
 		Cells: []report.Cell{
 			{State: report.Shaded, Colour: "#000001", Value: 28677, Outcome: report.Converged, Seeds: 3, Converged: 2, Pin: report.Pin{Experiment: 1, Run: 2}},
 			{Column: 1, State: report.Shaded, Colour: "#000002"}, {Column: 2, State: report.Diverged},

@@ -11,6 +11,7 @@ import (
 	"github.com/go-echarts/go-echarts/v2/types"
 
 	"tracker/web/report"
+	"tracker/web/report/plot"
 )
 
 // Heatmap is one panel, as heatmap.js reads it.
@@ -31,16 +32,16 @@ type cellAxis struct {
 	tickChoices
 }
 
-func newCellAxis(axis report.Axis, d report.Direction) cellAxis {
+func newCellAxis(axis report.Axis, d plot.Direction) cellAxis {
 	return cellAxis{axis, newTickChoices(axis.Ticks(d), -0.5, float64(len(axis.Labels))-0.5)}
 }
 
 // NewHeatmap lays out a panel on its scale. Ticks, marks and theory lie on value axes, in units of cells.
-// The tiles lie on hidden axes of categories, which ECharts needs for them.
+// The cells lie on hidden axes of categories, which ECharts needs for them.
 func NewHeatmap(panel *report.Panel, scale *report.Scale) Heatmap {
 	h := Heatmap{
 		Label: panel.Label, Measure: scale.Title, Cells: cells(panel), Sides: panel.Sides, States: map[report.State]string{},
-		X: newCellAxis(panel.X, report.Across), Y: newCellAxis(panel.Y, report.Up),
+		X: newCellAxis(panel.X, plot.Across), Y: newCellAxis(panel.Y, plot.Up),
 	}
 	if panel.Best >= 0 {
 		h.Start = [2]int{panel.Cells[panel.Best].Column, panel.Cells[panel.Best].Row}
@@ -48,7 +49,7 @@ func NewHeatmap(panel *report.Panel, scale *report.Scale) Heatmap {
 	for _, swatch := range scale.Swatches {
 		h.States[swatch.State] = swatch.Label
 	}
-	all, colours := tiles(panel, scale)
+	all, colours := cellSeries(panel, scale)
 	for _, mark := range panel.Marks() {
 		l := list{}.open()
 		for _, cell := range mark.Cells {
@@ -74,7 +75,7 @@ func NewHeatmap(panel *report.Panel, scale *report.Scale) Heatmap {
 	return h
 }
 
-// visualMap gives each shaded tile the colour of its index. That of go-echarts cannot name a series.
+// visualMap gives each shaded cell the colour of its index. That of go-echarts cannot name a series.
 type visualMap struct {
 	opts.VisualMap
 	SeriesIndex int `json:"seriesIndex"`
@@ -82,8 +83,8 @@ type visualMap struct {
 
 var hatching = map[string]any{"color": hatch, "dashArrayX": []int{1, 0}, "dashArrayY": []int{1, 4}, "rotation": -math.Pi / 4}
 
-// tiles has a series for each state.
-func tiles(panel *report.Panel, scale *report.Scale) (all []series, colours *visualMap) {
+// cellSeries has a series for each state.
+func cellSeries(panel *report.Panel, scale *report.Scale) (all []series, colours *visualMap) {
 	var shades []string
 	shadeOf, lists := map[string]int{}, map[report.State]list{}
 	for i := range panel.Cells {

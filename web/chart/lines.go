@@ -6,7 +6,8 @@ import (
 
 	"github.com/go-echarts/go-echarts/v2/opts"
 
-	"tracker/web/report"
+	"tracker/web/report/num"
+	"tracker/web/report/plot"
 )
 
 // Lines is a plot, as lines.js reads it.
@@ -22,9 +23,9 @@ type Lines struct {
 
 // trace is what a series stands for. A tooltip reads those that have a name.
 type trace struct {
-	Group string             `json:"group"` // its entry in the legend
-	Steps bool               `json:"steps,omitempty"`
-	Notes []report.PointNote `json:"notes,omitempty"`
+	Group string           `json:"group"` // its entry in the legend
+	Steps bool             `json:"steps,omitempty"`
+	Notes []plot.PointNote `json:"notes,omitempty"`
 }
 
 type lineAxis struct {
@@ -42,18 +43,18 @@ const extent = 100_000
 // markersPerLine suits a plot of some hundreds of pixels.
 const markersPerLine = 7
 
-func newLineAxis(axis report.PlotAxis, d report.Direction) lineAxis {
+func newLineAxis(axis plot.Axis, d plot.Direction) lineAxis {
 	return lineAxis{newTickChoices(axis.Ticks(d), 0, extent), axis.Title, axis.Low, axis.High, axis.Log}
 }
 
 // NewLines lays out a plot.
-func NewLines(p *report.Plot) Lines {
-	l := Lines{X: newLineAxis(p.X, report.Across), Y: newLineAxis(p.Y, report.Up), Zoomable: p.Zoomable}
+func NewLines(p *plot.Plot) Lines {
+	l := Lines{X: newLineAxis(p.X, plot.Across), Y: newLineAxis(p.Y, plot.Up), Zoomable: p.Zoomable}
 	l.Traces, l.series = []trace{}, []series{}
 	digits := 7 // a count is shown in full
 	for _, s := range p.Series {
 		for _, line := range s.Lines {
-			if s.Weight != report.Reference {
+			if s.Weight != plot.Reference {
 				digits = max(digits, valueDigits(line.Line))
 			}
 		}
@@ -76,19 +77,19 @@ func NewLines(p *report.Plot) Lines {
 
 func (l *Lines) add(t trace, s series) { l.Traces, l.series = append(l.Traces, t), append(l.series, s) }
 
-func layerOf(s report.Series) int {
-	if s.Weight == report.Faint {
+func layerOf(s plot.Series) int {
+	if s.Weight == plot.Faint {
 		return faintLayer
 	}
 	return lineLayer
 }
 
-func lineOf(s report.Series, data any) series {
+func lineOf(s plot.Series, data any) series {
 	style := opts.LineStyle{Color: s.Colour, Width: float32(s.Width()), Opacity: opts.Float(float32(s.Opacity()))}
 	return lineSeries(data, layerOf(s), s.Dash, style)
 }
 
-func markersOf(s report.Series, points []report.Point, hollow bool) series {
+func markersOf(s plot.Series, points []plot.Point, hollow bool) series {
 	style := opts.ItemStyle{Color: s.Colour, Opacity: opts.Float(float32(s.Opacity()))}
 	if hollow {
 		style.Color, style.BorderColor, style.BorderWidth = paper, s.Colour, 1.25
@@ -96,11 +97,11 @@ func markersOf(s report.Series, points []report.Point, hollow bool) series {
 	return markerSeries(places(points), layerOf(s), s.Marker, s.MarkerRadius(), style)
 }
 
-func (l *Lines) addSeries(p *report.Plot, s report.Series, digits int) {
+func (l *Lines) addSeries(p *plot.Plot, s plot.Series, digits int) {
 	unread := trace{Group: s.Group}
 	for _, line := range s.Lines {
 		points := p.Points(s, line.Line)
-		if s.Weight == report.Reference {
+		if s.Weight == plot.Reference {
 			l.add(unread, lineOf(s, places(points)))
 			continue
 		}
@@ -118,20 +119,20 @@ func (l *Lines) addSeries(p *report.Plot, s report.Series, digits int) {
 	for _, band := range s.Bands {
 		// The areas under the outline's two edges cancel, which leaves what lies between them.
 		area := lineSeries(places(p.Outline(band)), bandLayer, nil, opts.LineStyle{Opacity: opts.Float(0)})
-		opacity := opts.Float(float32(report.BandOpacity * s.Opacity()))
+		opacity := opts.Float(float32(plot.BandOpacity * s.Opacity()))
 		area.AreaStyle = &opts.AreaStyle{Color: s.Colour, Origin: "start", Opacity: opacity}
 		l.add(unread, area)
 	}
 }
 
-func levelSeries(level report.Level, start report.Point) series {
+func levelSeries(level plot.Level, start plot.Point) series {
 	var at any = opts.MarkLineNameYAxisItem{Name: level.Label, YAxis: math.Round(extent * start.Y)}
 	if level.Upright {
 		at = opts.MarkLineNameXAxisItem{Name: level.Label, XAxis: math.Round(extent * start.X)}
 	}
 	s := lineSeries([]int{}, markLayer, nil, opts.LineStyle{})
 	s.Id = level.Label
-	s.MarkLine = &markLine{LineStyle: lineStyle{opts.LineStyle{Color: soft, Width: 1}, report.LevelDash, "round"}}
+	s.MarkLine = &markLine{LineStyle: lineStyle{opts.LineStyle{Color: soft, Width: 1}, plot.LevelDash, "round"}}
 	s.MarkLine.Data, s.MarkLine.Symbol = []any{at}, []string{"none", "none"}
 	s.MarkLine.Label = &opts.Label{Show: opts.Bool(true), Formatter: "{b}", Position: "insideEndTop", Color: soft, FontSize: 11}
 	if level.Upright {
@@ -140,11 +141,11 @@ func levelSeries(level report.Level, start report.Point) series {
 	return s
 }
 
-func (l list) place(p report.Point) list {
+func (l list) place(p plot.Point) list {
 	return l.number(math.Round(extent*p.X), 0).number(math.Round(extent*p.Y), 0)
 }
 
-func places(points []report.Point) json.RawMessage {
+func places(points []plot.Point) json.RawMessage {
 	l := make(list, 0, 14*len(points)+2).open()
 	for _, point := range points {
 		l = l.open().place(point).close()
@@ -156,7 +157,7 @@ func places(points []report.Point) json.RawMessage {
 const xDigits = 12
 
 // readings has each point's place, which ECharts draws, and then its x and y, which a tooltip reads.
-func readings(points []report.Point, line report.Line, digits int) json.RawMessage {
+func readings(points []plot.Point, line plot.Line, digits int) json.RawMessage {
 	l := make(list, 0, 36*len(points)+2).open()
 	for i, point := range points {
 		l = l.open().place(point).number(line.X[i], xDigits).number(float64(line.Y[i]), digits).close()
@@ -165,10 +166,10 @@ func readings(points []report.Point, line report.Line, digits int) json.RawMessa
 }
 
 // valueDigits is enough for a tooltip to tell each of a line's values from the next.
-func valueDigits(line report.Line) int {
+func valueDigits(line plot.Line) int {
 	digits := 4
 	for i := 1; i < len(line.Y); i++ {
-		digits = max(digits, report.DigitsBetween(float64(line.Y[i-1]), float64(line.Y[i])))
+		digits = max(digits, num.DigitsBetween(float64(line.Y[i-1]), float64(line.Y[i])))
 	}
 	return digits
 }

@@ -5,10 +5,10 @@ import (
 	"math"
 	"strconv"
 
-	"tracker/web/report"
+	"tracker/web/report/num"
 )
 
-// list is a JSON array, written by hand since a page may hold 100,000 tiles or points.
+// list is a JSON array, written by hand since a page may hold 100,000 cells or points.
 type list []byte
 
 func (l list) open() list { return append(l, '[') }
@@ -44,7 +44,7 @@ func (l list) words(texts ...string) list {
 // number writes so many significant digits, and null for what is not finite.
 func (l list) number(x float64, digits int) list {
 	switch {
-	case !report.Number(x).Finite():
+	case !num.Number(x).Finite():
 		return append(l, "null,"...)
 	case x == math.Trunc(x) && math.Abs(x) < 1e15:
 		return append(strconv.AppendInt(l, int64(x), 10), ',')

@@ -19,7 +19,7 @@ type overlay struct {
 	Series []series `json:"series"`
 }
 
-// NewTheory gives each line a halo, so that it shows on any tile.
+// NewTheory gives each line a halo, so that it shows on any cell.
 func NewTheory(theory *report.Theory) Theory {
 	t := Theory{Notes: theory.Notes}
 	for _, o := range theory.Overlays {

@@ -8,11 +8,12 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"gonum.org/v1/plot/vg"
 
-	"tracker/web/report"
+	"tracker/web/report/num"
+	"tracker/web/report/plot"
 )
 
 // arrange gives each plot a panel, and all of them one legend.
-func (d *drawing) arrange(plots []*report.Plot) (compose func(*sheet), err error) {
+func (d *drawing) arrange(plots []*plot.Plot) (compose func(*sheet), err error) {
 	d.introduce(plots)
 	frames := make([]frame, len(plots))
 	for i, p := range plots {
@@ -27,22 +28,22 @@ func (d *drawing) arrange(plots []*report.Plot) (compose func(*sheet), err error
 	entries := d.legend(plots)
 	d.explain(plots)
 	return func(s *sheet) {
-		s.compose(chosen(d.Title, ""), d.Legend, entries, func(inside []entry) {
+		s.compose(givenOr(d.Title, ""), d.Legend, entries, func(inside []entry) {
 			columns := cmp.Or(min(d.Columns, len(frames)), s.columns(len(frames), 1.5*vg.Inch))
 			for i := range frames {
 				frames[i].height = min(0.68*s.width/vg.Length(columns), 3.1*vg.Inch)
 			}
-			s.tile(slices.Collect(slices.Chunk(frames, columns)), s.width, d.Legend, inside)
+			s.addPanels(slices.Collect(slices.Chunk(frames, columns)), s.width, d.Legend, inside)
 		})
 	}, nil
 }
 
 // restyle applies the figure's titles, ranges and colours.
-func (d *drawing) restyle(p *report.Plot) error {
+func (d *drawing) restyle(p *plot.Plot) error {
 	p.Title = d.problemTitle(p.Title)
 	p.Floor = min(p.Y.Limited(d.YRange).Place(p.Y.Low), 0)
 	for _, axis := range []struct {
-		*report.PlotAxis
+		*plot.Axis
 		key    string
 		title  *string
 		limits []float64
@@ -54,7 +55,7 @@ func (d *drawing) restyle(p *report.Plot) error {
 		if axis.Low > axis.High && axis.limits != nil {
 			limited.Low, limited.High = limited.High, limited.Low
 		}
-		axis.Title, axis.Range = chosen(axis.title, axis.Title), limited
+		axis.Title, axis.Range = givenOr(axis.title, axis.Title), limited
 	}
 	// What had a method's colour, such as its bound, takes the new one with it.
 	replaced, seen := map[string]string{}, map[string]bool{}
@@ -74,12 +75,12 @@ func (d *drawing) restyle(p *report.Plot) error {
 
 // legend has one entry for a series in all panels. Its setting goes to the caption if it differs between
 // them, or if the author has labelled it.
-func (d *drawing) legend(plots []*report.Plot) (entries []entry) {
-	var distinct []report.Series
+func (d *drawing) legend(plots []*plot.Plot) (entries []entry) {
+	var distinct []plot.Series
 	namesakes, varies := map[string]int{}, false
 	for _, p := range plots {
 		for _, s := range p.Series {
-			i := slices.IndexFunc(distinct, func(other report.Series) bool {
+			i := slices.IndexFunc(distinct, func(other plot.Series) bool {
 				return other.Name == s.Name && other.Marker == s.Marker && slices.Equal(other.Dash, s.Dash)
 			})
 			if i < 0 {
@@ -90,11 +91,11 @@ func (d *drawing) legend(plots []*report.Plot) (entries []entry) {
 			}
 		}
 	}
-	inCaption := func(s report.Series) bool {
+	inCaption := func(s plot.Series) bool {
 		_, labelled := d.Labels[s.Name]
 		return d.Labels[s.Pin] != "" || d.Legend == "none" || (varies || labelled) && (namesakes[s.Name] == 1 || s.Pin == "" && varies)
 	}
-	name := func(s report.Series) string { return cmp.Or(d.Labels[s.Pin], d.label(s.Method, s.Name)) }
+	name := func(s plot.Series) string { return cmp.Or(d.Labels[s.Pin], d.label(s.Method, s.Name)) }
 	for _, s := range distinct {
 		text := name(s)
 		if !inCaption(s) {
@@ -118,7 +119,7 @@ func (d *drawing) legend(plots []*report.Plot) (entries []entry) {
 	return entries
 }
 
-func (d *drawing) introduce(plots []*report.Plot) {
+func (d *drawing) introduce(plots []*plot.Plot) {
 	if d.Kind == "profile" {
 		return
 	}
@@ -128,7 +129,7 @@ func (d *drawing) introduce(plots []*report.Plot) {
 			problems = append(problems, title)
 		}
 	}
-	text := cmp.Or(chosen(d.YTitle, ""), plots[0].Y.Title) + " against " + cmp.Or(chosen(d.XTitle, ""), plots[0].X.Title)
+	text := cmp.Or(givenOr(d.YTitle, ""), plots[0].Y.Title) + " against " + cmp.Or(givenOr(d.XTitle, ""), plots[0].X.Title)
 	if problems != nil {
 		text += " on " + english.WordSeries(problems, "and")
 	}
@@ -136,7 +137,7 @@ func (d *drawing) introduce(plots []*report.Plot) {
 }
 
 // explain says what the bands, the levels and the lines from theory are.
-func (d *drawing) explain(plots []*report.Plot) {
+func (d *drawing) explain(plots []*plot.Plot) {
 	for _, p := range plots {
 		for _, s := range p.Series {
 			for _, band := range s.Bands {
@@ -151,7 +152,7 @@ func (d *drawing) explain(plots []*report.Plot) {
 		}
 		for _, level := range p.Levels {
 			if p.Ends(level)[0].Inside() {
-				d.say("The dotted line is the " + level.Label + ", " + report.ToleranceText(level.Value) + ".")
+				d.say("The dotted line is the " + level.Label + ", " + num.Scientific(level.Value) + ".")
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"tracker/runner/support/mistake"
 	"tracker/web/report"
+	"tracker/web/report/num"
 )
 
 // check reads the figure's view, and refuses names that the experiment lacks. It takes the keys one at
@@ -71,15 +72,15 @@ func (d *drawing) checkLetters() error {
 
 // checkCellRanges refuses a range that misses every panel. One that misses only some leaves those whole.
 func (d *drawing) checkCellRanges(panels []report.Panel) error {
-	var xs, ys []report.Number
+	var xs, ys []num.Number
 	for _, panel := range panels {
 		xs = append(xs, panel.X.Values...)
 		if !panel.Strip {
 			ys = append(ys, panel.Y.Values...)
 		}
 	}
-	check := func(key string, limits []float64, values []report.Number) error {
-		inside := func(v report.Number) bool { return float64(v) >= limits[0] && float64(v) <= limits[1] }
+	check := func(key string, limits []float64, values []num.Number) error {
+		inside := func(v num.Number) bool { return float64(v) >= limits[0] && float64(v) <= limits[1] }
 		if d.Strict && limits != nil && values != nil && !slices.ContainsFunc(values, inside) {
 			return d.Errorf(key, "no cell lies in this range")
 		}

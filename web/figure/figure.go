@@ -12,6 +12,7 @@ import (
 
 	"tracker/runner/grid"
 	"tracker/web/report"
+	"tracker/web/report/num"
 )
 
 // Kinds and Formats are what Draw accepts.
@@ -60,7 +61,7 @@ func Draw(ctx context.Context, source *report.Report, figure grid.Figure) (Drawn
 		return Drawn{}, err
 	}
 	if d.view.Tolerance != 0 {
-		d.say("The tolerance on the relative gap is " + report.ToleranceText(d.view.Tolerance) + ".")
+		d.say("The tolerance on the relative gap is " + num.Scientific(d.view.Tolerance) + ".")
 	}
 	image, err := s.encode(d.Format())
 	return Drawn{image, strings.Join(d.caption, " ")}, err
@@ -122,8 +123,8 @@ func (d *drawing) problemTitle(problem string) string {
 	return problem
 }
 
-// chosen is a text that the figure may replace, even with none.
-func chosen(own *string, usual string) string {
+// givenOr is a text that the figure may replace, even with none.
+func givenOr(own *string, usual string) string {
 	if own != nil {
 		return *own
 	}

@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"tracker/web/report"
+	"tracker/web/report/plot"
 )
 
 // frame is a panel: a heading, two axes and what is drawn between them.
@@ -21,14 +21,14 @@ type frame struct {
 }
 
 type axis struct {
-	title  string
-	ladder report.Ladder
+	title string
+	ticks plot.TickSets
 }
 
 // fittedFrame is a frame with the ticks and lines of text that its size and its neighbours leave it.
 type fittedFrame struct {
 	frame
-	xTicks, yTicks                    []report.Tick
+	xTicks, yTicks                    []plot.Tick
 	yLabels                           bool
 	headings, remarks, xTitle, yTitle []string
 }
@@ -60,9 +60,9 @@ func (f fittedFrame) top() vg.Length {
 
 func (f fittedFrame) bottom() vg.Length { return 15 + titleLine*vg.Length(len(f.xTitle)) }
 
-// tile adds rows of frames, with drawing areas of one width, up to the widest. A frame leaves out what the one on
+// addPanels adds rows of frames, with drawing areas of one width, up to the widest. A frame leaves out what the one on
 // its left or below it already says. The first holds a legend in a corner, if there are entries.
-func (s *sheet) tile(frames [][]frame, widest vg.Length, corner string, entries []entry) {
+func (s *sheet) addPanels(frames [][]frame, widest vg.Length, corner string, entries []entry) {
 	rows, lefts := s.fitHeights(frames)
 	room := s.width
 	for _, left := range lefts {
@@ -74,7 +74,7 @@ func (s *sheet) tile(frames [][]frame, widest vg.Length, corner string, entries 
 		var top, bottom vg.Length
 		for i := range row {
 			f := &row[i]
-			f.xTicks = f.x.ladder.Fitting(float64(width / tickEm))
+			f.xTicks = f.x.ticks.Fitting(float64(width / tickEm))
 			f.headings, f.remarks = heading.wrap(f.heading, width+rightRoom), remark.wrap(f.remark, width+rightRoom)
 			if r+1 == len(rows) || i >= len(rows[r+1]) || rows[r+1][i].x.title != f.x.title {
 				f.xTitle = title.wrap(f.x.title, width+rightRoom)
@@ -107,7 +107,7 @@ func (s *sheet) fitHeights(frames [][]frame) (rows [][]fittedFrame, lefts []vg.L
 			if !f.fixed {
 				f.height *= s.stretch
 			}
-			own := fittedFrame{frame: f, yTicks: f.y.ladder.Fitting(float64(f.height / tickEm))}
+			own := fittedFrame{frame: f, yTicks: f.y.ticks.Fitting(float64(f.height / tickEm))}
 			newTitle := i == 0 || row[i-1].y.title != f.y.title
 			own.yLabels = newTitle || !slices.Equal(fitted[i-1].yTicks, own.yTicks)
 			if newTitle {
@@ -156,7 +156,7 @@ func (f fittedFrame) draw(area draw.Canvas, edge vg.Length) {
 }
 
 // ticksBelow labels an area's lower edge, between two limits. It leaves out a label that would touch the one before.
-func ticksBelow(area draw.Canvas, ticks []report.Tick, from, until vg.Length) {
+func ticksBelow(area draw.Canvas, ticks []plot.Tick, from, until vg.Length) {
 	for i, text := range tickLabels(ticks) {
 		x, width := area.X(ticks[i].Place), label.width(text)
 		area.StrokeLine2(hairline, x, area.Min.Y-tickLength, x, area.Min.Y)

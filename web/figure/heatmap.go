@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"tracker/web/report"
+	"tracker/web/report/plot"
 )
 
 // cellSpan is the cells of an axis that a figure shows.
@@ -33,15 +34,15 @@ func (d *drawing) heatmapFrame(panel report.Panel, scale report.Scale) frame {
 	x, columns := crop(panel.X, d.XRange)
 	y, rows := crop(panel.Y, d.YRange)
 	f := frame{heading: d.label(panel.Method, panel.Label), remark: panel.Held, height: 13, fixed: panel.Strip}
-	f.x = axis{chosen(d.XTitle, x.Title), x.Ticks(report.Across)}
+	f.x = axis{givenOr(d.XTitle, x.Title), x.Ticks(plot.Across)}
 	if !panel.Strip {
-		f.y = axis{chosen(d.YTitle, y.Title), y.Ticks(report.Up)}
+		f.y = axis{givenOr(d.YTitle, y.Title), y.Ticks(plot.Up)}
 	}
 	f.content = func(area draw.Canvas) {
 		at := func(column, row float64) vg.Point {
 			return vg.Point{X: area.X(columns.place(column)), Y: area.Y(rows.place(row))}
 		}
-		eachTile := func(cells []report.Cell, do func(report.Cell, vg.Rectangle)) {
+		eachCell := func(cells []report.Cell, do func(report.Cell, vg.Rectangle)) {
 			for _, cell := range cells {
 				if columns.holds(cell.Column) && rows.holds(cell.Row) {
 					column, row := float64(cell.Column), float64(cell.Row)
@@ -49,14 +50,14 @@ func (d *drawing) heatmapFrame(panel report.Panel, scale report.Scale) frame {
 				}
 			}
 		}
-		eachTile(panel.Cells, func(cell report.Cell, tile vg.Rectangle) {
-			// Each tile runs a little under the next ones, or viewers show seams between them.
-			tile.Max = vg.Point{X: min(tile.Max.X+0.4, area.Max.X), Y: min(tile.Max.Y+0.4, area.Max.Y)}
-			fill(area, tile, tileColour(cell, scale))
+		eachCell(panel.Cells, func(cell report.Cell, rect vg.Rectangle) {
+			// Each cell runs a little under the next ones, or viewers show seams between them.
+			rect.Max = vg.Point{X: min(rect.Max.X+0.4, area.Max.X), Y: min(rect.Max.Y+0.4, area.Max.Y)}
+			fill(area, rect, cellColour(cell, scale))
 		})
-		eachTile(panel.Cells, func(cell report.Cell, tile vg.Rectangle) {
+		eachCell(panel.Cells, func(cell report.Cell, rect vg.Rectangle) {
 			if cell.State == report.Diverged {
-				hatch(area, tile)
+				hatch(area, rect)
 			}
 		})
 		for _, overlay := range panel.Overlays {
@@ -71,13 +72,13 @@ func (d *drawing) heatmapFrame(panel report.Panel, scale report.Scale) frame {
 			}
 		}
 		for _, mark := range panel.Marks() {
-			eachTile(mark.Cells, func(_ report.Cell, tile vg.Rectangle) { drawMark(area, mark, tile) })
+			eachCell(mark.Cells, func(_ report.Cell, rect vg.Rectangle) { drawMark(area, mark, rect) })
 		}
 	}
 	return f
 }
 
-func tileColour(cell report.Cell, scale report.Scale) color.Color {
+func cellColour(cell report.Cell, scale report.Scale) color.Color {
 	for _, swatch := range scale.Swatches {
 		if swatch.State == cell.State {
 			return rgb(swatch.Light)
@@ -86,18 +87,18 @@ func tileColour(cell report.Cell, scale report.Scale) color.Color {
 	return rgb(cell.Colour)
 }
 
-// hatch marks a diverged tile, so that it stands out without colour too. Its lines join those of the tiles beside it.
-func hatch(c draw.Canvas, tile vg.Rectangle) {
+// hatch marks a diverged cell, so that it stands out without colour too. Its lines join those of the cells beside it.
+func hatch(c draw.Canvas, rect vg.Rectangle) {
 	const spacing = 4
-	c.Rectangle = tile
-	for offset := spacing * vg.Length(int((tile.Min.X-tile.Max.Y)/spacing)); offset < tile.Max.X-tile.Min.Y; offset += spacing {
-		line := []vg.Point{{X: tile.Min.Y + offset, Y: tile.Min.Y}, {X: tile.Max.Y + offset, Y: tile.Max.Y}}
+	c.Rectangle = rect
+	for offset := spacing * vg.Length(int((rect.Min.X-rect.Max.Y)/spacing)); offset < rect.Max.X-rect.Min.Y; offset += spacing {
+		line := []vg.Point{{X: rect.Min.Y + offset, Y: rect.Min.Y}, {X: rect.Max.Y + offset, Y: rect.Max.Y}}
 		c.StrokeLines(draw.LineStyle{Color: rgb("#b9746b"), Width: 0.25}, c.ClipLinesX(line)...)
 	}
 }
 
-func drawMark(c draw.Canvas, mark report.Mark, tile vg.Rectangle) {
-	outlined(c, markerPath(mark.Marker, tile.Min.Add(tile.Max).Scale(0.5), 2.6), hairline)
+func drawMark(c draw.Canvas, mark report.Mark, rect vg.Rectangle) {
+	outlined(c, markerPath(mark.Marker, rect.Min.Add(rect.Max).Scale(0.5), 2.6), hairline)
 }
 
 // overlayStyles is a dark line on a white one, which shows on any cell.

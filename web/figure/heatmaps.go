@@ -39,9 +39,9 @@ func (d *drawing) heatmaps() (compose func(*sheet), err error) {
 		return nil, err
 	}
 	first := charts[0]
-	scale := first.Repaint(panels, report.Painting{Limits: d.ColourRange, A: d.label(first.A, first.A), B: d.label(first.B, first.B)})
+	scale := first.Repaint(panels, report.ScaleOptions{Limits: d.ColourRange, A: d.label(first.A, first.A), B: d.label(first.B, first.B)})
 	measure, key, explained := strings.Cut(scale.Title, "; ")
-	scale.Title = chosen(d.ColourTitle, measure)
+	scale.Title = givenOr(d.ColourTitle, measure)
 	d.say(sentence(cmp.Or(scale.Title, measure) + " on " + english.WordSeries(problems, "and")))
 	if explained {
 		d.say(sentence(key))
@@ -53,8 +53,8 @@ func (d *drawing) heatmaps() (compose func(*sheet), err error) {
 		d.say(chart.Notes...)
 	}
 	return func(s *sheet) {
-		s.compose(chosen(d.Title, ""), d.Legend, heatmapEntries(panels, scale), func(inside []entry) {
-			s.tile(d.heatmapRows(s, charts, scale), 3*vg.Inch, d.Legend, inside)
+		s.compose(givenOr(d.Title, ""), d.Legend, heatmapEntries(panels, scale), func(inside []entry) {
+			s.addPanels(d.heatmapRows(s, charts, scale), 3*vg.Inch, d.Legend, inside)
 			s.colourBar(scale)
 		})
 	}, nil

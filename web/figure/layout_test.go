@@ -13,7 +13,8 @@ import (
 	"gonum.org/v1/plot/vg/recorder"
 
 	"tracker/runner/grid"
-	"tracker/web/report"
+	"tracker/web/report/num"
+	"tracker/web/report/plot"
 )
 
 // inked is a canvas that notes the room that each text takes, and how each long line is stroked.
@@ -50,26 +51,26 @@ func (c *inked) FillString(face font.Face, at vg.Point, text string) {
 	c.texts, c.boxes = append(c.texts, text), append(c.boxes, room)
 }
 
-func decays(problem string, rate float64, methods int) *report.Plot {
-	p := &report.Plot{
-		Title: problem, X: report.PlotAxis{Title: "iterations", Range: report.Range{High: 200_000}},
-		Y: report.PlotAxis{Title: "squared distance to the optimum", Range: report.Range{Low: 1e-30 / rate, High: 1, Log: true}},
+func decays(problem string, rate float64, methods int) *plot.Plot {
+	p := &plot.Plot{
+		Title: problem, X: plot.Axis{Title: "iterations", Range: plot.Range{High: 200_000}},
+		Y: plot.Axis{Title: "squared distance to the optimum", Range: plot.Range{Low: 1e-30 / rate, High: 1, Log: true}},
 	}
 	for i := range methods {
-		var line report.Line
+		var line plot.Line
 		for x := 0.0; x <= 200_000; x += 5000 {
-			line.X, line.Y = append(line.X, x), append(line.Y, report.Number(1/(1+x*float64(i+1))))
+			line.X, line.Y = append(line.X, x), append(line.Y, num.Number(1/(1+x*float64(i+1))))
 		}
 		name := fmt.Sprint("method-", i)
-		p.Series = append(p.Series, report.Series{
-			Stroke: report.Stroke{Colour: "#102030", Marker: report.Marker(i + 1)}, Method: name, Name: name,
-			Detail: fmt.Sprint(", η = ", rate), Lines: []report.PlotLine{{Line: line}},
+		p.Series = append(p.Series, plot.Series{
+			Stroke: plot.Stroke{Colour: "#102030", Marker: plot.Marker(i + 1)}, Method: name, Name: name,
+			Detail: fmt.Sprint(", η = ", rate), Lines: []plot.SeriesLine{{Line: line}},
 		})
 	}
 	return p
 }
 
-func drawPlots(t *testing.T, figure grid.Figure, plots ...*report.Plot) (c *inked, page vg.Rectangle, caption string) {
+func drawPlots(t *testing.T, figure grid.Figure, plots ...*plot.Plot) (c *inked, page vg.Rectangle, caption string) {
 	t.Helper()
 	d := &drawing{Figure: figure}
 	compose, err := d.arrange(plots)
@@ -90,7 +91,7 @@ func TestNoTextIsCutOrOverprinted(t *testing.T) {
 	for width, legends := range map[float64][]string{2.5: {"below"}, 3.25: {"below", "above", "none"}, 6.75: {"below", "right"}} {
 		for _, legend := range legends {
 			for _, height := range []float64{0, 5} {
-				var plots []*report.Plot
+				var plots []*plot.Plot
 				for i, problem := range problems {
 					plots = append(plots, decays(problem, float64(1+1000*i), 6))
 				}
@@ -131,7 +132,7 @@ func TestASettingGoesToTheCaptionWhereTheLegendCannotHoldIt(t *testing.T) {
 		{grid.Figure{}, []float64{1, 2}, "method-0", "On p0: method-0, η = 1. On p1: method-0, η = 2."},
 		{grid.Figure{Labels: map[string]string{"method-0": "Ours"}}, []float64{1}, "Ours", "The lines are Ours, η = 1."},
 	} {
-		var plots []*report.Plot
+		var plots []*plot.Plot
 		for i, rate := range c.rates {
 			plots = append(plots, decays(fmt.Sprint("p", i), rate, 1))
 		}
@@ -144,7 +145,7 @@ func TestASettingGoesToTheCaptionWhereTheLegendCannotHoldIt(t *testing.T) {
 
 func TestPinsStandOutInTheAuthorsColours(t *testing.T) {
 	p := decays("p", 1, 2)
-	p.Series[0].Weight, p.Series[1].Weight, p.Series[1].Pin = report.Faint, report.Strong, "1.7"
+	p.Series[0].Weight, p.Series[1].Weight, p.Series[1].Pin = plot.Faint, plot.Strong, "1.7"
 	c, _, _ := drawPlots(t, grid.Figure{Colours: map[string]string{"method-0": "#010203", "1.7": "#040506"}}, p)
 	if want := []string{"{1 2 3 102} 0.87", "{4 5 6 255} 1.45"}; !slices.Equal(c.lines, want) {
 		t.Errorf("the lines are %q, not %q", c.lines, want)
@@ -152,7 +153,7 @@ func TestPinsStandOutInTheAuthorsColours(t *testing.T) {
 }
 
 func TestNumbersAreSetAsInPrint(t *testing.T) {
-	ticks := []report.Tick{{Label: "≤ 1e-18"}, {Label: "2.5e6"}, {Label: "1"}, {Label: "-0.5"}, {Label: "cosine"}}
+	ticks := []plot.Tick{{Label: "≤ 1e-18"}, {Label: "2.5e6"}, {Label: "1"}, {Label: "-0.5"}, {Label: "cosine"}}
 	if got := strings.Join(tickLabels(ticks), ", "); got != "≤ 10^{−18}, 2.5×10^{6}, 10^{0}, −0.5, cosine" {
 		t.Error(got)
 	}

@@ -8,29 +8,29 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"tracker/web/report"
+	"tracker/web/report/plot"
 )
 
 // pixel is the length on paper of one on the page.
 const pixel vg.Length = 0.58
 
-func plotFrame(p *report.Plot) frame {
+func plotFrame(p *plot.Plot) frame {
 	return frame{
 		heading: p.Title, grid: true,
-		x: axis{p.X.Title, p.X.Ticks(report.Across)}, y: axis{p.Y.Title, p.Y.Ticks(report.Up)},
+		x: axis{p.X.Title, p.X.Ticks(plot.Across)}, y: axis{p.Y.Title, p.Y.Ticks(plot.Up)},
 		content: func(area draw.Canvas) { drawPlot(area, p) },
 	}
 }
 
-func drawPlot(area draw.Canvas, p *report.Plot) {
+func drawPlot(area draw.Canvas, p *plot.Plot) {
 	for _, s := range p.Series {
 		for _, band := range s.Bands {
-			area.FillPolygon(translucent(s.Colour, report.BandOpacity*s.Opacity()), area.ClipPolygonXY(placed(area, p.Outline(band))))
+			area.FillPolygon(translucent(s.Colour, plot.BandOpacity*s.Opacity()), area.ClipPolygonXY(placed(area, p.Outline(band))))
 		}
 	}
 	for _, level := range p.Levels {
 		if ends := p.Ends(level); ends[0].Inside() {
-			strokeLine(area, draw.LineStyle{Color: paleInk, Width: 0.5, Dashes: dashes(report.LevelDash)}, ends)
+			strokeLine(area, draw.LineStyle{Color: paleInk, Width: 0.5, Dashes: dashes(plot.LevelDash)}, ends)
 		}
 	}
 	count := min(max(int(area.Size().X/30), 4), 8)
@@ -38,7 +38,7 @@ func drawPlot(area draw.Canvas, p *report.Plot) {
 		// The first series lies on top, and markers over all lines, so that a line which another covers can be found.
 		var markers []func()
 		for _, s := range slices.Backward(p.Series) {
-			if faint != (s.Weight == report.Faint) {
+			if faint != (s.Weight == plot.Faint) {
 				continue
 			}
 			for _, line := range s.Lines {
@@ -56,7 +56,7 @@ func drawPlot(area draw.Canvas, p *report.Plot) {
 	}
 }
 
-func placed(area draw.Canvas, points []report.Point) []vg.Point {
+func placed(area draw.Canvas, points []plot.Point) []vg.Point {
 	result := make([]vg.Point, len(points))
 	for i, point := range points {
 		result[i] = vg.Point{X: area.X(point.X), Y: area.Y(point.Y)}
@@ -65,7 +65,7 @@ func placed(area draw.Canvas, points []report.Point) []vg.Point {
 }
 
 // strokeLine strokes each unbroken stretch.
-func strokeLine(area draw.Canvas, style draw.LineStyle, points []report.Point) {
+func strokeLine(area draw.Canvas, style draw.LineStyle, points []plot.Point) {
 	start := 0
 	for i := range len(points) + 1 {
 		if i < len(points) && points[i].Drawn() {
@@ -78,7 +78,7 @@ func strokeLine(area draw.Canvas, style draw.LineStyle, points []report.Point) {
 	}
 }
 
-func lineStyle(s report.Series) draw.LineStyle {
+func lineStyle(s plot.Series) draw.LineStyle {
 	return draw.LineStyle{Color: translucent(s.Colour, s.Opacity()), Width: pixel * vg.Length(s.Width()), Dashes: dashes(s.Dash)}
 }
 
@@ -89,7 +89,7 @@ func dashes(pixels []float64) (lengths []vg.Length) {
 	return lengths
 }
 
-func drawMarker(c draw.Canvas, s report.Series, at vg.Point, hollow bool) {
+func drawMarker(c draw.Canvas, s plot.Series, at vg.Point, hollow bool) {
 	colour := translucent(s.Colour, s.Opacity())
 	path := markerPath(s.Marker, at, pixel*vg.Length(s.MarkerRadius()))
 	if hollow {
@@ -108,7 +108,7 @@ func outlined(c draw.Canvas, path vg.Path, edge draw.LineStyle) {
 	c.Stroke(path)
 }
 
-func markerPath(marker report.Marker, centre vg.Point, radius vg.Length) (path vg.Path) {
+func markerPath(marker plot.Marker, centre vg.Point, radius vg.Length) (path vg.Path) {
 	for i, corner := range marker.Outline() {
 		point := centre.Add(vg.Point{X: vg.Length(corner[0]), Y: vg.Length(corner[1])}.Scale(radius))
 		if i == 0 {
@@ -121,7 +121,7 @@ func markerPath(marker report.Marker, centre vg.Point, radius vg.Length) (path v
 	return path
 }
 
-func seriesEntry(text string, s report.Series) entry {
+func seriesEntry(text string, s plot.Series) entry {
 	return entry{text, lineSample, func(c draw.Canvas) {
 		c.StrokeLine2(lineStyle(s), c.Min.X, c.Center().Y, c.Max.X, c.Center().Y)
 		if s.Marker != 0 {

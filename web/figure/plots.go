@@ -6,11 +6,12 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"tracker/web/report"
+	"tracker/web/report/plot"
 )
 
 // plots loads the panels of a figure of lines, and writes its caption.
 func (d *drawing) plots() (compose func(*sheet), err error) {
-	load := map[string]func() ([]*report.Plot, []string, error){
+	load := map[string]func() ([]*plot.Plot, []string, error){
 		"convergence": d.convergence, "sensitivity": d.sensitivity, "accuracy": d.accuracy, "profile": d.profile,
 	}[d.Kind]
 	plots, notes, err := load()
@@ -25,7 +26,7 @@ func (d *drawing) plots() (compose func(*sheet), err error) {
 	return compose, err
 }
 
-func (d *drawing) convergence() (plots []*report.Plot, notes []string, err error) {
+func (d *drawing) convergence() (plots []*plot.Plot, notes []string, err error) {
 	pins, err := d.pinsByProblem()
 	if err != nil {
 		return nil, nil, err
@@ -71,7 +72,7 @@ func (d *drawing) pinsByProblem() (map[string][]report.Pin, error) {
 	return pins, d.refuse(chart.Ignored)
 }
 
-func (d *drawing) sensitivity() ([]*report.Plot, []string, error) {
+func (d *drawing) sensitivity() ([]*plot.Plot, []string, error) {
 	chart, err := d.source.Sensitivity(d.ctx, d.view)
 	if err != nil {
 		return nil, nil, err
@@ -93,7 +94,7 @@ func (d *drawing) sensitivity() ([]*report.Plot, []string, error) {
 	return chart.Plots(), chart.Notes, d.refuse(chart.Ignored)
 }
 
-func (d *drawing) accuracy() (plots []*report.Plot, notes []string, err error) {
+func (d *drawing) accuracy() (plots []*plot.Plot, notes []string, err error) {
 	for _, view := range d.problemViews() {
 		chart, err := d.source.Accuracy(d.ctx, view)
 		if err != nil {
@@ -107,7 +108,7 @@ func (d *drawing) accuracy() (plots []*report.Plot, notes []string, err error) {
 	return plots, append(notes, "A solid marker is confirmed on fresh seeds, or exact; a hollow one is not confirmed."), nil
 }
 
-func (d *drawing) profile() ([]*report.Plot, []string, error) {
+func (d *drawing) profile() ([]*plot.Plot, []string, error) {
 	chart, err := d.source.Profile(d.ctx, d.view)
 	if err != nil {
 		return nil, nil, err
@@ -116,11 +117,11 @@ func (d *drawing) profile() ([]*report.Plot, []string, error) {
 		return nil, nil, nothingToDraw("", chart.Notes)
 	}
 	d.say("Performance profile over " + english.Plural(chart.Problems, "problem", "") + ".")
-	place := func(m report.Overall) int {
+	place := func(m report.MethodSummary) int {
 		return max(slices.Index(d.view.Methods, m.Label), slices.Index(d.view.Methods, m.Method))
 	}
-	slices.SortStableFunc(chart.Methods, func(a, b report.Overall) int { return place(a) - place(b) })
+	slices.SortStableFunc(chart.Methods, func(a, b report.MethodSummary) int { return place(a) - place(b) })
 	speedUps := "After each name is its speed-up over " + d.label(chart.Baseline, chart.Baseline) +
 		": the geometric mean, with its interval, and the number of problems that both solve."
-	return []*report.Plot{chart.Plot()}, append([]string{speedUps}, chart.Notes...), nil
+	return []*plot.Plot{chart.Plot()}, append([]string{speedUps}, chart.Notes...), nil
 }

@@ -18,7 +18,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"tracker/web/report"
+	"tracker/web/report/plot"
 )
 
 var (
@@ -72,8 +72,8 @@ func missingLetter(text string) (letter rune, found bool) {
 	return 0, false
 }
 
-// run is a stretch of text on one baseline.
-type run struct {
+// textSpan is a stretch of text on one baseline.
+type textSpan struct {
 	style
 	text string
 	rise vg.Length
@@ -81,8 +81,8 @@ type run struct {
 
 var script = regexp.MustCompile(`[_^]\{[^{}]*\}`)
 
-// runs sets ^{this} as a superscript and _{this} as a subscript.
-func (s style) runs(text string) (runs []run) {
+// spans sets ^{this} as a superscript and _{this} as a subscript.
+func (s style) spans(text string) (spans []textSpan) {
 	text = printable(text)
 	small, from := s, 0
 	small.font.Size *= 0.75
@@ -91,18 +91,18 @@ func (s style) runs(text string) (runs []run) {
 		if text[at[0]] == '_' {
 			rise = -0.2 * s.font.Size
 		}
-		runs, from = append(runs, run{s, text[from:at[0]], 0}, run{small, text[at[0]+2 : at[1]-1], rise}), at[1]
+		spans, from = append(spans, textSpan{s, text[from:at[0]], 0}, textSpan{small, text[at[0]+2 : at[1]-1], rise}), at[1]
 	}
-	return append(runs, run{s, text[from:], 0})
+	return append(spans, textSpan{s, text[from:], 0})
 }
 
-func (r run) width() vg.Length {
+func (r textSpan) width() vg.Length {
 	face := r.face()
 	return face.Width(r.text)
 }
 
 func (s style) width(text string) (sum vg.Length) {
-	for _, r := range s.runs(text) {
+	for _, r := range s.spans(text) {
 		sum += r.width()
 	}
 	return sum
@@ -119,7 +119,7 @@ const (
 func (s style) write(c draw.Canvas, at vg.Point, align vg.Length, text string) {
 	at.X -= align * s.width(text)
 	c.SetColor(s.colour)
-	for _, r := range s.runs(text) {
+	for _, r := range s.spans(text) {
 		if r.text != "" {
 			c.FillString(r.face(), at.Add(vg.Point{Y: r.rise}), r.text)
 			at.X += r.width()
@@ -167,10 +167,10 @@ func (s style) wrap(text string, width vg.Length) []string {
 }
 
 // tickLabels sets numbers as in print: 1e-6 becomes 10 with a raised −6, and beside such powers 1 becomes one too.
-func tickLabels(ticks []report.Tick) []string {
+func tickLabels(ticks []plot.Tick) []string {
 	texts := make([]string, len(ticks))
-	numberOf := func(t report.Tick) string { return strings.TrimLeft(t.Label, "≤≥ ") }
-	powers := slices.ContainsFunc(ticks, func(t report.Tick) bool { return strings.HasPrefix(numberOf(t), "1e") })
+	numberOf := func(t plot.Tick) string { return strings.TrimLeft(t.Label, "≤≥ ") }
+	powers := slices.ContainsFunc(ticks, func(t plot.Tick) bool { return strings.HasPrefix(numberOf(t), "1e") })
 	for i, tick := range ticks {
 		number := numberOf(tick)
 		if _, err := strconv.ParseFloat(number, 64); err != nil {

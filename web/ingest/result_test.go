@@ -13,6 +13,7 @@ import (
 	"tracker/runner/outside"
 	"tracker/runner/record"
 	"tracker/web/report"
+	"tracker/web/report/num"
 )
 
 var nan = math.NaN()
@@ -166,11 +167,11 @@ func TestNumericParametersAreAxesAndSeedsAreGrouped(t *testing.T) {
 	if err != nil || len(heatmaps.Panels) != 1 {
 		t.Fatalf("got %+v, %v", heatmaps, err)
 	}
-	medians := map[report.Number]int{}
+	medians := map[num.Number]int{}
 	for _, cell := range heatmaps.Panels[0].Cells {
 		medians[cell.Value] = cell.Seeds
 	}
-	equal(t, "seeds by median loss", medians, map[report.Number]int{0.5: 2, 2.5: 2, 4.5: 2, 6.5: 2, 8.5: 2, 10.5: 2})
+	equal(t, "seeds by median loss", medians, map[num.Number]int{0.5: 2, 2.5: 2, 4.5: 2, 6.5: 2, 8.5: 2, 10.5: 2})
 
 	swept := c.call("experiments/create", object{"name": "swept"}).ExperimentID
 	for i, activation := range []string{"relu", "tanh", "gelu", "silu"} {

@@ -13,12 +13,14 @@ import (
 
 	"tracker/runner/record"
 	"tracker/web/report"
+	"tracker/web/report/num"
+	"tracker/web/report/tables"
 )
 
 func same[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
-	numbers := cmp.Transformer("float", func(n report.Number) float64 { return float64(n) })
-	if diff := cmp.Diff(want, got, numbers, cmpopts.EquateNaNs(), cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(report.Standing{}, report.Overall{})); diff != "" {
+	numbers := cmp.Transformer("float", func(n num.Number) float64 { return float64(n) })
+	if diff := cmp.Diff(want, got, numbers, cmpopts.EquateNaNs(), cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(report.MethodResult{}, report.MethodSummary{})); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
@@ -64,7 +66,7 @@ func TestTheAnswerAsText(t *testing.T) {
 
 	same(t, "headline", answer.Headline, "sppa at η = 3/L settles in 0.2 passes, 4 times as fast as sgd.")
 	same(t, "forgiveness", answer.Forgiveness, "sppa is the most forgiving: 67% of its settings converge.")
-	same(t, "table", answer.Table, report.Table{
+	same(t, "table", answer.Table, tables.Table{
 		Header: []string{"rank", "method", "η", "passes to settle", "speed-up", "seeds", "margin", "converge",
 			"largest stable η", "at any β", "η that converges", "final relative gap"},
 		Brief: 8,
@@ -156,7 +158,7 @@ func TestAMethodIsNotBehindForItsCaution(t *testing.T) {
 		quick[i].eta = 2
 	}
 	methods := holding(t, slices.Concat(at("a", 30, 30, 30, 30, 30, 30), at("b", 50, 50, 50, 50, 50, 50), quick)...).answer("").Methods
-	same(t, "b's η and rank", []any{methods[1].Eta, methods[1].Rank}, []any{report.Number(1), 1})
+	same(t, "b's η and rank", []any{methods[1].Eta, methods[1].Rank}, []any{num.Number(1), 1})
 }
 
 func TestTheSafestOfTheLevelSettingsIsRecommended(t *testing.T) {
@@ -173,7 +175,7 @@ func TestTheSafestOfTheLevelSettingsIsRecommended(t *testing.T) {
 	}
 	m := holding(t, runs...).answer("").Methods[0]
 	same(t, "η, margin and largest stable η", []any{m.Eta, m.Margin, m.LargestStable.Eta},
-		[]any{report.Number(2), report.Margin{Factor: 4, Beyond: report.Diverged}, report.Number(16)})
+		[]any{num.Number(2), report.Margin{Factor: 4, Beyond: report.Diverged}, num.Number(16)})
 }
 
 func TestOneLuckySeedDoesNotWin(t *testing.T) {
@@ -190,7 +192,7 @@ func TestForgivenessIsOfEveryBeta(t *testing.T) {
 		made{method: "sppam", eta: 1, beta: 0, gaps: stable}, made{method: "sppam", eta: 10, beta: 0, gaps: reaching(8)},
 	).answer("").Methods[0]
 	same(t, "at the chosen β, at any, and the share", []any{m.LargestStable, m.LargestStableAnywhere, m.ShareConverged},
-		[]any{report.Bound{Eta: 1}, report.Bound{Eta: 10, Open: true}, report.Number(0.5)})
+		[]any{report.Bound{Eta: 1}, report.Bound{Eta: 10, Open: true}, num.Number(0.5)})
 }
 
 func TestAnotherToleranceRanksAnew(t *testing.T) {
@@ -265,7 +267,7 @@ func TestTheBaseline(t *testing.T) {
 	f := holding(t, slices.Concat(sweep("sgd", stable), sweep("saga", reaching(8)), sweep("svrg", reaching(2)))...)
 	same(t, "where sgd did not converge", f.answer("").Baseline, "saga")
 	chosen := f.answer("baseline=svrg")
-	same(t, "chosen", []any{chosen.Baseline, chosen.Methods[1].SpeedUp.Value}, []any{"svrg", report.Number(0.25)})
+	same(t, "chosen", []any{chosen.Baseline, chosen.Methods[1].SpeedUp.Value}, []any{"svrg", num.Number(0.25)})
 	mentions(t, f.answer("baseline=sgd").Warnings, "sgd cannot be the baseline: it does not converge")
 	mentions(t, f.answer("baseline=svrg&method=saga").Warnings, "not among the chosen methods")
 	mentions(t, f.answer("method=sgd").Warnings, "No method converges")
@@ -289,7 +291,7 @@ func TestEachImplicitStepStandsApart(t *testing.T) {
 	for _, m := range answer.Methods {
 		got = append(got, fmt.Sprint(m.Label, ": ", m.Setting))
 	}
-	same(t, "standings", got, []string{"sppa (joint): η = 1, batch = 10", "sppa: η = 1, batch = 1"})
+	same(t, "results", got, []string{"sppa (joint): η = 1, batch = 10", "sppa: η = 1, batch = 1"})
 }
 
 func TestTheReportFollowsTheDatabase(t *testing.T) {

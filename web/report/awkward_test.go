@@ -17,6 +17,7 @@ import (
 	"tracker/runner/support/mistake"
 	"tracker/web/figure"
 	"tracker/web/report"
+	"tracker/web/report/num"
 )
 
 // svgTexts is the text of a figure, which must be well-formed and hold only plain shapes at real places.
@@ -117,9 +118,9 @@ func TestAGapOfExactlyZero(t *testing.T) {
 	f.drawEverything(t)
 	chart := f.heatmaps("")
 	cells := chart.Panels[0].Cells
-	same(t, "cell", []any{cells[0].Value, cells[0].Colour, cells[1].Colour != cells[0].Colour}, []any{report.Number(0), chart.Scale.Ramp[0], true})
+	same(t, "cell", []any{cells[0].Value, cells[0].Colour, cells[1].Colour != cells[0].Colour}, []any{num.Number(0), chart.Scale.Ramp[0], true})
 	curves := f.convergence("")
-	same(t, "curve", []any{curves.Curves[0].Lines[0].Y, curves.LogY, curves.Low > 0}, []any{[]report.Number{1, 1e-3, 0}, true, true})
+	same(t, "curve", []any{curves.Curves[0].Lines[0].Y, curves.LogY, curves.Low > 0}, []any{[]num.Number{1, 1e-3, 0}, true, true})
 	mentions(t, curves.Notes, "floor")
 }
 
@@ -135,7 +136,7 @@ func TestValuesOfEverySize(t *testing.T) {
 	same(t, "cells", values(f.heatmaps("").Panels[0]), []float64{1e-300, math.Inf(1), 1e300})
 	same(t, "a median that must not overflow", f.answer("method=saga").Methods[0].FinalGap, 1.35e308)
 	chart := f.convergence("method=sgd")
-	same(t, "range", []report.Number{chart.Low, chart.High}, []report.Number{1e-300, 1e300})
+	same(t, "range", []num.Number{chart.Low, chart.High}, []num.Number{1e-300, 1e300})
 }
 
 func TestNamesStayText(t *testing.T) {

@@ -8,28 +8,28 @@ import (
 	"testing"
 
 	"tracker/runner/record"
-	"tracker/web/report"
+	"tracker/web/report/num"
 )
 
-var inf = report.Number(math.Inf(1))
+var inf = num.Number(math.Inf(1))
 
 func TestADivergedSeedIsInfinitelyBad(t *testing.T) {
 	curve := holding(t, seeds("sgd", []float64{0.5, 0.25, 0.125}, []float64{0.1, nan}, []float64{0.75, 0.5, 0.25})...).convergence("").Curves[0]
 	same(t, "x", curve.Lines[0].X, []float64{0, 0.1, 0.2, 0.3})
-	same(t, "median", curve.Lines[0].Y, []report.Number{1, 0.5, 0.5, 0.25})
-	same(t, "band", [][]report.Number{curve.Band.Low, curve.Band.High}, [][]report.Number{{1, 0.1, 0.25, 0.125}, {1, 0.75, inf, inf}})
+	same(t, "median", curve.Lines[0].Y, []num.Number{1, 0.5, 0.5, 0.25})
+	same(t, "band", [][]num.Number{curve.Band.Low, curve.Band.High}, [][]num.Number{{1, 0.1, 0.25, 0.125}, {1, 0.75, inf, inf}})
 	same(t, "label", curve.Label, "sgd, η = 1 (1 of 3 seeds diverged)")
 
 	f := holding(t, seeds("sgd", []float64{nan}, []float64{2, nan}, []float64{0.5, 0.5, 0.5})...)
-	same(t, "most diverged", f.convergence("").Curves[0].Lines[0].Y, []report.Number{1, 2, inf, inf})
-	same(t, "zoomed past their ends", f.convergence("against=iterations&from=3").Curves[0].Lines[0].Y, []report.Number{inf})
+	same(t, "most diverged", f.convergence("").Curves[0].Lines[0].Y, []num.Number{1, 2, inf, inf})
+	same(t, "zoomed past their ends", f.convergence("against=iterations&from=3").Curves[0].Lines[0].Y, []num.Number{inf})
 	same(t, "single seeds", len(f.convergence("seeds=each").Curves[0].Lines), 3)
 }
 
 func TestASeedThatStoppedKeepsItsLastValue(t *testing.T) {
 	f := holding(t, seeds("sgd", []float64{1e-7}, []float64{0.5, 1e-8}, []float64{0.5, 0.5, 0.5, 1e-9})...)
-	same(t, "whole", f.convergence("").Curves[0].Lines[0].Y, []report.Number{1, 0.5, 1e-7, 1e-7, 1e-8})
-	same(t, "zoomed", f.convergence("against=iterations&from=3").Curves[0].Lines[0].Y, []report.Number{1e-7, 1e-8})
+	same(t, "whole", f.convergence("").Curves[0].Lines[0].Y, []num.Number{1, 0.5, 1e-7, 1e-7, 1e-8})
+	same(t, "zoomed", f.convergence("against=iterations&from=3").Curves[0].Lines[0].Y, []num.Number{1e-7, 1e-8})
 }
 
 // wavy is a long run with a spike up and a spike down.
@@ -52,18 +52,18 @@ func TestThinningKeepsSpikesAndZoomGivesEveryIterate(t *testing.T) {
 			chart := f.convergence(query)
 			line, band := chart.Curves[0].Lines[0], chart.Curves[0].Band
 			top := slices.Index(line.Y, slices.Max(line.Y))
-			same(t, "spikes", []any{line.X[top], line.Y[top], slices.Min(line.Y)}, []any{float64(length/3 + 1), report.Number(50), report.Number(1e-5)})
-			same(t, "one seed's spike", []report.Number{slices.Max(band.High), chart.High}, []report.Number{900, 900})
+			same(t, "spikes", []any{line.X[top], line.Y[top], slices.Min(line.Y)}, []any{float64(length/3 + 1), num.Number(50), num.Number(1e-5)})
+			same(t, "one seed's spike", []num.Number{slices.Max(band.High), chart.High}, []num.Number{900, 900})
 			same(t, "ends", []float64{line.X[0], line.X[len(line.X)-1]}, []float64{0, float64(length)})
 			if size := len(must(json.Marshal(chart))); size > 100_000 || !chart.Curves[0].Thinned {
 				t.Errorf("%d iterates take %d bytes", length, size)
 			}
 		}
-		var want []report.Number
+		var want []num.Number
 		for i := 20_000; i <= 20_500; i++ {
 			three := []float64{gaps[0][i-1], gaps[1][i-1], gaps[2][i-1]}
 			slices.Sort(three)
-			want = append(want, report.Number(three[1]))
+			want = append(want, num.Number(three[1]))
 		}
 		same(t, "zoom", f.convergence("against=iterations&from=20000&to=20500").Curves[0].Lines[0].Y, want)
 	}
@@ -90,7 +90,7 @@ func TestPinsReachOtherExperiments(t *testing.T) {
 
 func TestACurveThatBlowsUpDoesNotFlattenTheRest(t *testing.T) {
 	chart := holding(t, slices.Concat(sweep("sgd", []float64{1e20, nan}), sweep("saga", reaching(2)))...).convergence("")
-	same(t, "range", []report.Number{chart.Low, chart.High}, []report.Number{1e-9, 1e3})
+	same(t, "range", []num.Number{chart.Low, chart.High}, []num.Number{1e-9, 1e3})
 }
 
 func TestReferenceSlopesAreForLogLogCharts(t *testing.T) {

@@ -10,6 +10,8 @@ import (
 	"tracker/runner/method"
 	"tracker/runner/record"
 	"tracker/web/report"
+	"tracker/web/report/num"
+	"tracker/web/report/plot"
 )
 
 // wantApart checks that no two curves share a colour, nor all that is left of them in greyscale.
@@ -26,8 +28,8 @@ func wantApart(t *testing.T, curves []report.Curve) {
 	}
 }
 
-func strokesByLabel(chart *report.Convergence) map[string]report.Stroke {
-	strokes := map[string]report.Stroke{}
+func strokesByLabel(chart *report.Convergence) map[string]plot.Stroke {
+	strokes := map[string]plot.Stroke{}
 	for _, curve := range chart.Curves {
 		strokes[curve.Label] = curve.Stroke
 	}
@@ -77,7 +79,7 @@ func TestPinsKeepStrokesOfTheirOwn(t *testing.T) {
 		}
 	}
 	for _, s := range whole.Plot().Series {
-		same(t, "the weight of "+s.Name+s.Detail, s.Weight, map[string]report.Weight{"sgd": report.Strong, "saga": report.Faint}[s.Name])
+		same(t, "the weight of "+s.Name+s.Detail, s.Weight, map[string]plot.Weight{"sgd": plot.Strong, "saga": plot.Faint}[s.Name])
 	}
 	same(t, "a seed's label", whole.Plot().Series[0].Lines[2].Label, "sgd, η = 1, seed 3")
 }
@@ -103,7 +105,7 @@ func TestComparedCurvesSayWhereTheyAreFrom(t *testing.T) {
 		var labels []string
 		for i, s := range chart.Plot().Series {
 			labels = append(labels, s.Name+s.Detail)
-			same(t, "neither side is faded", s.Weight, report.Plain)
+			same(t, "neither side is faded", s.Weight, plot.Plain)
 			mentions(t, []string{csv.String()}, ",false,"+chart.Curves[i].Experiment+","+chart.Curves[i].Problem+"\n")
 			mentions(t, []string{csv.String()}, want[i])
 		}
@@ -136,7 +138,7 @@ func TestTheBandShowsSeedsThatDiverge(t *testing.T) {
 	f := holding(t, seeds("sgd", []float64{0.5, nan}, []float64{0.4, 0.3, nan}, []float64{0.3, 0.2, 0.1, 0.05})...)
 	chart := f.convergence("against=iterations")
 	band := chart.Curves[0].Band
-	same(t, "while most are left", [][]report.Number{band.Low[:3], band.High[:3]}, [][]report.Number{{1, 0.3, 0.2}, {1, 0.5, inf}})
+	same(t, "while most are left", [][]num.Number{band.Low[:3], band.High[:3]}, [][]num.Number{{1, 0.3, 0.2}, {1, 0.5, inf}})
 	outline := chart.Plot().Outline(band)
 	if len(outline) != 6 || outline[2].Y <= 1 {
 		t.Errorf("the band should leave by the top and end with the median, but goes through %v", outline)
@@ -150,7 +152,7 @@ func TestAZoomBetweenLoggedPointsShowsTheLineThroughIt(t *testing.T) {
 		chart := f.convergence(fmt.Sprintf("against=iterations&from=%d.25&to=%[1]d.75", before))
 		for _, curve := range chart.Curves {
 			same(t, curve.Label, []any{curve.Lines[0].X, curve.Lines[0].Y},
-				[]any{[]float64{float64(before), float64(before + 1)}, []report.Number{report.Number(gaps[before-1]), report.Number(gaps[before])}})
+				[]any{[]float64{float64(before), float64(before + 1)}, []num.Number{num.Number(gaps[before-1]), num.Number(gaps[before])}})
 		}
 	}
 }
@@ -176,7 +178,7 @@ func TestTheMedianOfLongSeedsIsExactWhereItIsDrawn(t *testing.T) {
 }
 
 func TestTicksLeaveRoomForTheirLabels(t *testing.T) {
-	wantRoom := func(what any, ticks []report.Tick, ems float64, alignment func(report.Tick) float64) {
+	wantRoom := func(what any, ticks []plot.Tick, ems float64, alignment func(plot.Tick) float64) {
 		t.Helper()
 		free := math.Inf(-1)
 		for _, tick := range ticks {
@@ -188,16 +190,16 @@ func TestTicksLeaveRoomForTheirLabels(t *testing.T) {
 			free = left + width + 0.69
 		}
 	}
-	for _, span := range []report.Range{
+	for _, span := range []plot.Range{
 		{High: 200_000}, {Low: 0.31415, High: 0.31416},
 		{Low: 1e-30, High: 1, Log: true}, {Low: 0.1, High: 1e-14, Log: true}, {Low: 3, High: 40, Log: true},
 	} {
 		for _, ems := range []float64{16, 30, 100} {
-			wantRoom(span, span.Ticks(report.Across).Fitting(ems), ems, func(report.Tick) float64 { return 0.5 })
+			wantRoom(span, span.Ticks(plot.Across).Fitting(ems), ems, func(plot.Tick) float64 { return 0.5 })
 		}
 	}
 	for power := 5; power < 40; power += 4 {
 		f := holding(t, sweep("sgd", []float64{0.5, math.Pow10(-power)}, []float64{0.5, 0.004}, unstable)...)
-		wantRoom(power, f.heatmaps("").Scale.Ticks, report.RampLength, report.Tick.Alignment)
+		wantRoom(power, f.heatmaps("").Scale.Ticks, plot.RampLength, plot.Tick.Alignment)
 	}
 }

@@ -8,40 +8,43 @@ import (
 	"tracker/runner/method"
 	"tracker/runner/outside"
 	"tracker/runner/record"
+	"tracker/web/report/lists"
+	"tracker/web/report/num"
+	"tracker/web/report/palette"
 )
 
 // experiment is an experiment's runs as one criterion judges them, sorted into problems, methods and settings.
 type experiment struct {
 	record.Experiment
 	criterion
-	runs       []*db.Run  // by rising id; none where only the leaders are kept
-	scores     []float64  // of each run
-	alongLines []int32    // the runs' indexes, in the order that a builder takes them
-	settings   []*setting // of each run
-	finished   int
-	unfinished db.Unfinished
-	deciding   outside.Metric // of its runs from outside
-	series     *seriesCache
-	problems   []*contest
-	methods    []string
-	palette    palette
-	candidates map[settingKey]*setting // those that have, or may get, runs of confirmation
+	runs        []*db.Run  // by rising id; none where only the leaders are kept
+	scores      []float64  // of each run
+	alongLines  []int32    // the runs' indexes, in the order that a builder takes them
+	settings    []*setting // of each run
+	finished    int
+	unfinished  db.Unfinished
+	deciding    outside.Metric // of its runs from outside
+	series      *seriesCache
+	problems    []*problemRuns
+	methodNames []string
+	palette     palette.Palette
+	candidates  map[settingKey]*setting // those that have, or may get, runs of confirmation
 }
 
-// contest is the runs on one problem.
-type contest struct {
-	name       string
-	record     *record.Problem // nil for outside runs that name none
-	parameters parameters
-	judged     bool // runs have a gap to close: the optimum is known, or a network was given a tolerance
-	besideGrid bool // its experiment has a stored problem, so a run from outside could be taken for a built-in one
-	tested     bool // some run has a test loss
-	decider    decider
-	scored     bool // some run has the decider's metric
-	divisions  map[divisionKey]*division
-	entrants   []*entrant
-	palette    palette                 // its experiment's
-	digits     map[methodParameter]int // the significant digits that tell a parameter's values apart
+// problemRuns is the runs on one problem.
+type problemRuns struct {
+	name        string
+	record      *record.Problem // nil for outside runs that name none
+	parameters  parameters
+	hasGap      bool // runs have a gap to close: the optimum is known, or a network was given a tolerance
+	besideGrid  bool // its experiment has a stored problem, so a run from outside could be taken for a built-in one
+	hasTestLoss bool // some run has a test loss
+	rankMetric  rankMetric
+	hasScores   bool // some run has the metric that ranks
+	parts       map[methodKey]*methodPart
+	methods     []*methodRuns
+	palette     palette.Palette         // its experiment's
+	digits      map[methodParameter]int // the significant digits that tell a parameter's values apart
 
 	pending, confirming int           // runs of the grid, and of confirmation, that have not ended
 	unfinished          db.Unfinished // of its runs from outside
@@ -53,7 +56,7 @@ type contest struct {
 
 // family is the runs that differ only in η, β and seed.
 type family struct {
-	problem    *contest
+	problem    *problemRuns
 	method     string
 	known      *method.Method
 	outside    bool
@@ -61,22 +64,22 @@ type family struct {
 	parameters parameters
 	asRun      bool // it is judged as its grid asked
 
-	claims, whyNoGap string // for outside runs that name a problem but have no gap
+	namedProblem, whyNoGap string // for outside runs that name a problem but have no gap
 }
 
-func newContest(p *record.Problem) *contest {
-	c := unjudged("")
+func newProblemRuns(p *record.Problem) *problemRuns {
+	c := outsideProblem("")
 	c.name, c.record, c.parameters = p.Name, p, problemParameters(p)
 	c.besideGrid = true
-	c.judged = finite(p.OptimalObjective) && !c.network()
+	c.hasGap = num.Finite(p.OptimalObjective) && !c.network()
 	return c
 }
 
 // network reports whether the problem's gaps are from the least possible loss, for want of an optimum.
-func (p *contest) network() bool { return p.record != nil && p.record.Case == record.Unknown }
+func (p *problemRuns) network() bool { return p.record != nil && p.record.Case == record.Unknown }
 
 // lossTitle names the final objective, which runs from outside know as their loss.
-func (p *contest) lossTitle() string {
+func (p *problemRuns) lossTitle() string {
 	if p.network() {
 		return "final objective"
 	}
@@ -84,20 +87,20 @@ func (p *contest) lossTitle() string {
 }
 
 // whyNoTolerance is for a problem that is not judged.
-func (p *contest) whyNoTolerance() string {
+func (p *problemRuns) whyNoTolerance() string {
 	if p.network() {
 		return "The optimum of " + p.name + " is not known, so it has no tolerance to reach unless you choose one."
 	}
 	return "The optimum of " + p.name + " is not known, so it has no tolerance to reach."
 }
 
-func (p *contest) hasTestData() bool {
+func (p *problemRuns) hasTestData() bool {
 	return p.parameters["test"] != (value{}) || p.parameters["holdout"] != (value{})
 }
 
 // computes reports whether a method of that name has runs here that are not from outside.
-func (p *contest) computes(name string) bool {
-	for key := range p.divisions {
+func (p *problemRuns) computes(name string) bool {
+	for key := range p.parts {
 		if key.method == name && !key.outside {
 			return true
 		}
@@ -109,7 +112,7 @@ func (p *contest) computes(name string) bool {
 func newFamily(run *db.Run) *family {
 	f := &family{method: run.Method, outside: run.External, parameters: readParameters(run.Settings)}
 	if run.Batch > 0 {
-		f.parameters["batch"] = number(float64(run.Batch))
+		f.parameters["batch"] = numberValue(float64(run.Batch))
 	}
 	if f.outside {
 		f.readOutside(run)
@@ -142,18 +145,18 @@ func familyOf(run *db.Run) familyKey {
 	return key
 }
 
-func (p *contest) note(run *db.Run, score float64) {
+func (p *problemRuns) note(run *db.Run, score float64) {
 	if run.Pending() && run.External { // no grid waits for it
 		p.unfinished.Add(run.Outcome)
 	} else if run.Pending() {
 		p.pending++
 	}
-	p.tested = p.tested || finite(run.FinalTestLoss)
-	p.scored = p.scored || finite(score)
+	p.hasTestLoss = p.hasTestLoss || num.Finite(run.FinalTestLoss)
+	p.hasScores = p.hasScores || num.Finite(score)
 }
 
-func (p *contest) noteFamily(f *family) {
-	p.division(f).addFamily(f)
+func (p *problemRuns) noteFamily(f *family) {
+	p.partFor(f).addFamily(f)
 	p.perL = p.perL || f.perL()
 	if !f.outside || math.IsNaN(p.tolerance) {
 		p.tolerance = f.tolerance()
@@ -162,7 +165,7 @@ func (p *contest) noteFamily(f *family) {
 		p.stoppedAt = f.tolerance()
 	}
 	if f.whyNoGap != "" {
-		p.whyNoGap = include(p.whyNoGap, f.whyNoGap)
+		p.whyNoGap = lists.Include(p.whyNoGap, f.whyNoGap)
 	}
 }
 
@@ -171,10 +174,10 @@ func (f *family) tolerance() float64 {
 	if v := f.parameters["tolerance"]; v.numeric {
 		return v.number
 	}
-	return missing
+	return num.Missing
 }
 
-func (f *family) colour() string { return f.problem.palette.colour(f.method) }
+func (f *family) colour() string { return f.problem.palette.Colour(f.method) }
 
 func (f *family) label() string {
 	switch {
@@ -189,7 +192,7 @@ func (f *family) label() string {
 }
 
 func (e *experiment) problemNames() []string {
-	return mapped(e.problems, func(p *contest) string { return p.name })
+	return lists.Map(e.problems, func(p *problemRuns) string { return p.name })
 }
 
 // settingOf is nil for a run that the experiment does not hold.
@@ -202,3 +205,29 @@ func (e *experiment) settingOf(runID int64) *setting {
 }
 
 func (e *experiment) pin(s *setting) Pin { return Pin{Experiment: e.ID, Run: s.first.ID} }
+
+// outsideProblem is the problem of outside runs that have no gap. They may have named their problem.
+func outsideProblem(name string) *problemRuns {
+	p := &problemRuns{name: name + " (outside)", parts: map[methodKey]*methodPart{}, tolerance: num.Missing}
+	if name == "" {
+		p.name = "outside runs"
+	}
+	return p
+}
+
+// readOutside takes from an outside family's parameters those that are no choice of its method.
+func (f *family) readOutside(run *db.Run) {
+	if run.ProblemID == 0 && f.parameters["problem"] != (value{}) {
+		f.namedProblem, f.whyNoGap = f.parameters["problem"].String(), f.parameters["no_gap"].word
+	}
+	for _, name := range []string{"source", "problem", "no_gap"} {
+		delete(f.parameters, name)
+	}
+	// A script may log an eta beside its lr, or a beta beside its momentum.
+	for _, name := range []string{etaName, betaName} {
+		if v, ok := f.parameters[name]; ok {
+			f.parameters["logged_"+name] = v
+			delete(f.parameters, name)
+		}
+	}
+}

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"tracker/db"
+	"tracker/web/report/num"
+	"tracker/web/report/plot"
 )
 
 // Heatmaps is panels on one colour scale.
@@ -24,7 +26,7 @@ type Heatmaps struct {
 	A string `json:"a,omitempty"`
 	B string `json:"b,omitempty"`
 
-	paint func([]Panel, Painting) Scale
+	paint func([]Panel, ScaleOptions) Scale
 }
 
 // Panel is one method's heatmap. A strip has a single row, and a Y axis with no name.
@@ -49,7 +51,7 @@ type Cell struct {
 	Row        int           `json:"row"`
 	State      State         `json:"state"`
 	Colour     string        `json:"colour,omitempty"` // where it is Shaded
-	Value      Number        `json:"value"`
+	Value      num.Number    `json:"value"`
 	Outcome    State         `json:"outcome"`
 	Seeds      int           `json:"seeds"` // that have ended
 	Converged  int           `json:"converged"`
@@ -62,7 +64,7 @@ type Cell struct {
 
 // Mark is a marker on some cells of a panel.
 type Mark struct {
-	Marker Marker
+	Marker plot.Marker
 	Label  string // for a legend
 	Cells  []Cell
 }
@@ -70,7 +72,7 @@ type Mark struct {
 // Marks is what is drawn over the panel's cells.
 func (p *Panel) Marks() (marks []Mark) {
 	if p.Best >= 0 {
-		marks = append(marks, Mark{Star, "best setting", p.Cells[p.Best : p.Best+1]})
+		marks = append(marks, Mark{plot.Star, "best setting", p.Cells[p.Best : p.Best+1]})
 	}
 	var running, cutShort []Cell
 	for i := range p.Cells {
@@ -81,10 +83,10 @@ func (p *Panel) Marks() (marks []Mark) {
 		}
 	}
 	if running != nil {
-		marks = append(marks, Mark{Hourglass, "a run is going on", running})
+		marks = append(marks, Mark{plot.Hourglass, "a run is going on", running})
 	}
 	if cutShort != nil {
-		marks = append(marks, Mark{Cross, "a run was cut short", cutShort})
+		marks = append(marks, Mark{plot.Cross, "a run was cut short", cutShort})
 	}
 	return marks
 }
@@ -108,7 +110,7 @@ func (p *Panel) Readings() []string {
 	for i, cell := range p.Cells {
 		for _, j := range [...]int{i - 1, below[cell.Column]} {
 			if j >= 0 {
-				count := DigitsBetween(float64(cell.Value), float64(p.Cells[j].Value))
+				count := num.DigitsBetween(float64(cell.Value), float64(p.Cells[j].Value))
 				counts[i], counts[j] = max(counts[i], count), max(counts[j], count)
 			}
 		}
@@ -136,23 +138,23 @@ func (r *Report) Heatmaps(ctx context.Context, view View) (*Heatmaps, error) {
 		return nil, err
 	}
 	names := sc.problem.notable()
-	for _, entrant := range sc.entrants {
-		for _, p := range sc.planes(entrant, chart.X, chart.Y) {
+	for _, runs := range sc.methods {
+		for _, p := range sc.planes(runs, chart.X, chart.Y) {
 			m, err := sc.experiment.read(ctx, m, p.settings())
 			if err != nil {
 				return nil, err
 			}
 			panel := p.panel(names)
-			for _, t := range p.tiles {
+			for _, t := range p.places {
 				cell := sc.cell(t)
-				cell.Value = Number(m.of(t.setting))
+				cell.Value = num.Number(m.of(t.setting))
 				cell.State = m.state(t.setting, float64(cell.Value))
-				if t.setting == p.anchor && t.ranked() {
+				if t.setting == p.anchor && t.rankable() {
 					panel.Best = len(panel.Cells)
 				}
 				panel.Cells = append(panel.Cells, cell)
 			}
-			if s, ok := p.steps(); ok && !view.NoTheory {
+			if s, ok := p.forTheory(); ok && !view.NoTheory {
 				if panel.Overlays, err = s.overlays(ctx); err != nil {
 					return nil, err
 				}
@@ -162,8 +164,8 @@ func (r *Report) Heatmaps(ctx context.Context, view View) (*Heatmaps, error) {
 		}
 	}
 	chart.paint = m.paint
-	chart.Scale = chart.paint(chart.Panels, Painting{})
-	if m.metric == passesToSettle && slices.ContainsFunc(sc.entrants, func(m *entrant) bool { return solvesExactly(m.known) }) {
+	chart.Scale = chart.paint(chart.Panels, ScaleOptions{})
+	if m.metric == passesToSettle && slices.ContainsFunc(sc.methods, func(m *methodRuns) bool { return solvesExactly(m.known) }) {
 		chart.Notes = append(chart.Notes, exactSolveNote+".")
 	}
 	return chart, nil
@@ -173,9 +175,9 @@ func (r *Report) Heatmaps(ctx context.Context, view View) (*Heatmaps, error) {
 func (sc *scope) newHeatmaps(offered []measure) (*Heatmaps, measure, error) {
 	_, x, y, err := sc.axes()
 	m, ignored := sc.colouring(offered)
-	ignored = append(ignored, sc.unmet(sc.entrants, x, y)...)
+	ignored = append(ignored, sc.unmet(sc.methods, x, y)...)
 	notes := append([]string{}, ignored...)
-	if len(sc.entrants) == 0 {
+	if len(sc.methods) == 0 {
 		notes = append(notes, sc.emptyNote())
 	}
 	return &Heatmaps{
@@ -185,7 +187,7 @@ func (sc *scope) newHeatmaps(offered []measure) (*Heatmaps, measure, error) {
 }
 
 func (sc *scope) emptyNote() string {
-	if len(sc.problem.entrants) == 0 {
+	if len(sc.problem.methods) == 0 {
 		return "The experiment has no runs yet."
 	}
 	return "None of the chosen methods ran on " + sc.problem.name + "."
@@ -204,12 +206,12 @@ func (p *plane) panel(notable []string) Panel {
 		Key: p.key(), Method: p.method, Label: p.label, Colour: p.anchor.colour(),
 		Held:  p.anchor.describe(notable, p.x, p.y),
 		Strip: p.y == "", X: p.axis(p.x, p.columns), Y: p.axis(p.y, p.rows),
-		Cells: make([]Cell, 0, len(p.tiles)), Best: -1, Overlays: []Overlay{},
+		Cells: make([]Cell, 0, len(p.places)), Best: -1, Overlays: []Overlay{},
 	}
 }
 
 // cell has no state or value yet.
-func (sc *scope) cell(t tile) Cell {
+func (sc *scope) cell(t placedSetting) Cell {
 	return Cell{
 		Column: t.column, Row: t.row, Outcome: t.state(), Pin: sc.experiment.pin(t.setting),
 		Seeds: len(t.runs), Converged: t.converged, Diverged: t.diverged, Unfinished: countUnfinished(t.unfinished),

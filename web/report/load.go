@@ -7,6 +7,7 @@ import (
 
 	"tracker/db"
 	"tracker/runner/record"
+	"tracker/web/report/lists"
 )
 
 // loader sorts an experiment's runs into problems, methods and settings, once for each criterion.
@@ -74,7 +75,7 @@ func (l *loader) finish() ([]*experiment, error) {
 		b.finish()
 		b.confirm(l.confirmations, scores)
 	})
-	return mapped(l.builders, func(b *builder) *experiment { return b.experiment }), err
+	return lists.Map(l.builders, func(b *builder) *experiment { return b.experiment }), err
 }
 
 func (l *loader) readGrid(experimentID int64, whole bool) error {
@@ -107,8 +108,10 @@ func (l *loader) add(runs []db.Run) error {
 // compareAlongLines is the order of db.EachComputedBatch, with the runs from outside first.
 func compareAlongLines(a, b *db.Run) int {
 	switch {
-	case a.External != b.External:
-		return map[bool]int{true: -1, false: 1}[a.External]
+	case a.External && !b.External:
+		return -1
+	case b.External && !a.External:
+		return 1
 	case a.ProblemID != b.ProblemID:
 		return cmp.Compare(a.ProblemID, b.ProblemID)
 	case a.External && familyOf(a) != familyOf(b):

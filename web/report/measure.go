@@ -9,6 +9,9 @@ import (
 	"tracker/db"
 	"tracker/runner/outside"
 	"tracker/runner/record"
+	"tracker/web/report/lists"
+	"tracker/web/report/num"
+	"tracker/web/report/stats"
 )
 
 // Colouring names a measure: one of these, or any series.
@@ -73,45 +76,45 @@ var summaryMeasures = []measure{
 
 // Colourings lists the names of the measures that are not just a series.
 func Colourings() []string {
-	return mapped(summaryMeasures, func(m measure) string { return string(m.name) })
+	return lists.Map(summaryMeasures, func(m measure) string { return string(m.name) })
 }
 
 // has reports whether the problem's runs can have one of the summaryMeasures.
-func (p *contest) has(m measure) bool {
+func (p *problemRuns) has(m measure) bool {
 	switch m.name {
 	case ByOutcome:
 		return true
 	case ByTestLoss:
-		return p.tested && p.record != nil
+		return p.hasTestLoss && p.record != nil
 	case ByLoss:
-		return p.record != nil && (!p.judged || p.network())
+		return p.record != nil && (!p.hasGap || p.network())
 	case ByDistance, ByRate:
-		return p.judged && !p.network()
+		return p.hasGap && !p.network()
 	}
-	return p.judged
+	return p.hasGap
 }
 
 // measures is those that a problem's runs can have, the default first: that which ranks them, if a metric does.
-func (e *experiment) measures(ctx context.Context, p *contest) ([]measure, error) {
+func (e *experiment) measures(ctx context.Context, p *problemRuns) ([]measure, error) {
 	series, err := e.series.seriesOf(ctx, p)
-	offered := filtered(summaryMeasures, p.has)
+	offered := lists.Filter(summaryMeasures, p.has)
 	for _, metric := range series {
 		if !slices.ContainsFunc(offered, func(m measure) bool { return m.metric == metric }) {
 			offered = append(offered, e.seriesMeasure(p, metric, offered))
 		}
 	}
-	if i := slices.IndexFunc(offered, func(m measure) bool { return m.metric == p.decider.metric }); i > 0 && p.scored {
+	if i := slices.IndexFunc(offered, func(m measure) bool { return m.metric == p.rankMetric.metric }); i > 0 && p.hasScores {
 		offered = slices.Concat(offered[i:i+1], offered[:i], offered[i+1:])
 	}
 	return offered, err
 }
 
-func (e *experiment) seriesMeasure(p *contest, metric string, others []measure) measure {
+func (e *experiment) seriesMeasure(p *problemRuns, metric string, others []measure) measure {
 	m := measure{reading: reading{metric, Last}, name: Colouring(metric), kind: valueMeasure}
 	m.title = m.reading.title()
 	m.highest = betterEnd(metric, e.deciding) == Highest
-	if metric == p.decider.metric {
-		m.highest = p.decider.highest
+	if metric == p.rankMetric.metric {
+		m.highest = p.rankMetric.highest
 	}
 	if slices.ContainsFunc(others, func(other measure) bool { return other.name == m.name }) {
 		m.name = Colouring(m.formula())
@@ -135,7 +138,7 @@ func byMetric(m measure) string { return cmp.Or(m.metric, string(m.name)) }
 func findMeasure(offered []measure, asked string, preferred func(measure) string) int {
 	names := []string{asked, spellings[asked]}
 	if asked == string(ByLoss) || asked == record.Objective {
-		names = append(names, record.Objective, outside.LossAmong(mapped(offered, byMetric)))
+		names = append(names, record.Objective, outside.LossAmong(lists.Map(offered, byMetric)))
 	}
 	for _, name := range names {
 		for _, key := range []func(measure) string{preferred, byName, byMetric} {
@@ -148,10 +151,10 @@ func findMeasure(offered []measure, asked string, preferred func(measure) string
 }
 
 // takenAt is the measure at one value of its series. By default that is the last, or the one that ranks the problem's runs.
-func (m measure) takenAt(at string, p *contest) measure {
+func (m measure) takenAt(at string, p *problemRuns) measure {
 	switch {
-	case at == "" && m.metric == p.decider.metric:
-		at = p.decider.at
+	case at == "" && m.metric == p.rankMetric.metric:
+		at = p.rankMetric.at
 	case at == Best && m.highest:
 		at = Highest
 	case at == Best:
@@ -187,9 +190,9 @@ func (e *experiment) read(ctx context.Context, m measure, settings []*setting) (
 	m.of = func(s *setting) float64 {
 		values := m.seeds(s)
 		if s.outcome != Diverged && len(values) == s.diverged {
-			return missing
+			return num.Missing
 		}
-		return median(values)
+		return stats.Median(values)
 	}
 	return m, nil
 }
@@ -199,7 +202,7 @@ func (m measure) seeds(s *setting) (values []float64) {
 	for _, run := range s.runs {
 		value := m.ofRun(run)
 		if run.Outcome == record.Diverged {
-			value = sign(m.highest) * infinity
+			value = sign(m.highest) * num.Infinity
 		}
 		if !math.IsNaN(value) {
 			values = append(values, value)

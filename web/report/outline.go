@@ -12,13 +12,8 @@ import (
 
 	"tracker/db"
 	"tracker/runner/record"
+	"tracker/web/report/num"
 )
-
-// Option is one choice of a control.
-type Option struct {
-	Value string `json:"value"` // for the View
-	Label string `json:"label"`
-}
 
 // Outline is what an experiment holds, for a page's heading and its set-up.
 type Outline struct {
@@ -29,7 +24,7 @@ type Outline struct {
 	Problem        *record.Problem // the view's; nil for outside runs that name none
 	ProblemName    string
 	Facts          []Fact // of the view's problem
-	Entrants       int    // the methods on it, with each variant
+	Methods        int    // the methods on it, with each variant
 	Rules          []Rule // of those that were computed here
 	HasGaps        bool   // some problem is a stored one, so its runs can be judged by a tolerance
 	Measure        string // the title of what is ranked, as in an Answer's table
@@ -51,8 +46,8 @@ func (r *Report) Outline(ctx context.Context, view View) (*Outline, error) {
 	return &Outline{
 		Experiment: e.Experiment, Runs: len(e.runs), Finished: e.finished, Unfinished: e.unfinished,
 		Problems: e.problemNames(), Problem: p.record, ProblemName: p.name, Facts: p.facts(),
-		Entrants: len(p.entrants), Rules: p.rules(),
-		HasGaps: slices.ContainsFunc(e.problems, func(p *contest) bool { return p.record != nil }),
+		Methods: len(p.methods), Rules: p.rules(),
+		HasGaps: slices.ContainsFunc(e.problems, func(p *problemRuns) bool { return p.record != nil }),
 		Measure: sc.measureTitle(),
 	}, nil
 }
@@ -62,7 +57,7 @@ type facts []Fact
 // number adds a number that is not missing.
 func (f *facts) number(label string, x float64, significant int) {
 	if !math.IsNaN(x) {
-		f.text(label, digits(x, significant))
+		f.text(label, num.Digits(x, significant))
 	}
 }
 
@@ -75,8 +70,8 @@ func (f *facts) text(label, text string) {
 // classesNote finds the count of classes, which only the notes on the data record.
 var classesNote = regexp.MustCompile(`: ([\d,]+) classes(: |, numbered)`)
 
-func (c *contest) facts() (f facts) {
-	if !c.judged && !c.network() {
+func (c *problemRuns) facts() (f facts) {
+	if !c.hasGap && !c.network() {
 		return facts{{"optimum", "not known, so runs are compared by what they logged"}}
 	}
 	p := c.record

@@ -12,6 +12,7 @@ import (
 
 	"tracker/web/ingest"
 	"tracker/web/report"
+	"tracker/web/report/num"
 )
 
 // log stores a finished run as an MLflow client would, with parameters written as "lr=0.1 seed=2".
@@ -74,7 +75,7 @@ func TestOutsideRunsWithNoProblemGoByTheirLoss(t *testing.T) {
 	same(t, "heatmap", []any{chart.Colouring, chart.X, chart.Y, values(chart.Panels[0])}, []any{report.ByLoss, "eta", "decay", []float64{-1, -3, -3, -7}})
 	same(t, "headline", f.answer("").Headline, "mine at η = 0.5, decay = 2 has the lowest final loss, -7 (-9.484 to -4.516).")
 	curves := f.convergence("")
-	same(t, "curve", []any{curves.Against, curves.LogY, curves.Curves[0].Lines[0].Y}, []any{"iterations", false, []report.Number{9, 5, -7}})
+	same(t, "curve", []any{curves.Against, curves.LogY, curves.Curves[0].Lines[0].Y}, []any{"iterations", false, []num.Number{9, 5, -7}})
 	mentions(t, f.answer("problem=images+(outside)").Warnings, "no stored problem")
 }
 

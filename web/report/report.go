@@ -1,6 +1,3 @@
-// Package report turns stored runs into rankings, heatmaps and curves as plain data, once, for the
-// terminal, the page and the figure. Seeds are combined by the median, in which a diverged seed is
-// infinitely bad. Every text here may hold a user's words: whoever draws it must escape it.
 package report
 
 import (
@@ -11,6 +8,7 @@ import (
 	"tracker/db"
 	"tracker/runner/record"
 	"tracker/runner/support/mistake"
+	"tracker/web/report/lists"
 )
 
 // ErrNotFound is behind the mistake of naming an experiment, problem, method or run that is not there.
@@ -45,14 +43,14 @@ func (v View) chooseExperiment(list []record.Experiment) (int, error) {
 	if len(list) == 0 {
 		return 0, notFound("the database has no experiment yet: make one with 'tracker run grid.toml'")
 	}
-	names := mapped(list, func(e record.Experiment) string { return e.Name })
-	ids := mapped(list, func(e record.Experiment) string { return strconv.FormatInt(e.ID, 10) })
+	names := lists.Map(list, func(e record.Experiment) string { return e.Name })
+	ids := lists.Map(list, func(e record.Experiment) string { return strconv.FormatInt(e.ID, 10) })
 	for _, references := range [][]string{names, ids} {
 		if i := slices.Index(references, v.Experiment); i >= 0 || v.Experiment == "" {
 			return max(i, 0), nil
 		}
 	}
-	return 0, notFound("there is no experiment %q; the database has %s", v.Experiment, some(names))
+	return 0, notFound("there is no experiment %q; the database has %s", v.Experiment, lists.Brief(names))
 }
 
 func (r *Report) experimentByID(ctx context.Context, id int64, c criterion) (*experiment, error) {
@@ -75,8 +73,8 @@ func withID(id int64) chooser {
 type scope struct {
 	View
 	experiment *experiment
-	problem    *contest
-	entrants   []*entrant // of the view's methods
+	problem    *problemRuns
+	methods    []*methodRuns // of the view's methods
 }
 
 func (r *Report) scope(ctx context.Context, view View) (*scope, error) {
@@ -100,36 +98,36 @@ func (e *experiment) find(view View) (*scope, error) {
 		}
 	}
 	if len(e.problems) == 0 {
-		return e.scope(view, unjudged("")), nil
+		return e.scope(view, outsideProblem("")), nil
 	}
 	for _, p := range e.problems {
 		if p.name == view.Problem || view.Problem == "" {
 			return e.scope(view, p), nil
 		}
 	}
-	return nil, notFound("%s has no problem %q; it has %s", e.Name, view.Problem, some(e.problemNames()))
+	return nil, notFound("%s has no problem %q; it has %s", e.Name, view.Problem, lists.Brief(e.problemNames()))
 }
 
 // checkMethod takes a method's name, or the label of one of its variants.
 func (e *experiment) checkMethod(name string) error {
-	labels := func(p *contest) bool { return named(p.entrants, name) >= 0 }
-	if slices.Contains(e.methods, name) || slices.ContainsFunc(e.problems, labels) {
+	labels := func(p *problemRuns) bool { return indexOfMethod(p.methods, name) >= 0 }
+	if slices.Contains(e.methodNames, name) || slices.ContainsFunc(e.problems, labels) {
 		return nil
 	}
-	return notFound("%s has no method %q; it has %s", e.Name, name, some(e.methods))
+	return notFound("%s has no method %q; it has %s", e.Name, name, lists.Brief(e.methodNames))
 }
 
 // scope has the view's methods in the view's order. A method's name stands for all of its variants,
 // unless it is that of a rival on a difference map.
-func (e *experiment) scope(view View, p *contest) *scope {
+func (e *experiment) scope(view View, p *problemRuns) *scope {
 	rivals := slices.Equal(view.Methods, []string{view.A, view.B})
-	place := func(m *entrant) int {
+	place := func(m *methodRuns) int {
 		if i := slices.Index(view.Methods, m.label); i >= 0 || rivals {
 			return i
 		}
 		return slices.Index(view.Methods, m.method)
 	}
-	entrants := filtered(p.entrants, func(m *entrant) bool { return len(view.Methods) == 0 || place(m) >= 0 })
-	slices.SortStableFunc(entrants, func(a, b *entrant) int { return place(a) - place(b) })
-	return &scope{view, e, p, entrants}
+	methods := lists.Filter(p.methods, func(m *methodRuns) bool { return len(view.Methods) == 0 || place(m) >= 0 })
+	slices.SortStableFunc(methods, func(a, b *methodRuns) int { return place(a) - place(b) })
+	return &scope{view, e, p, methods}
 }

@@ -9,6 +9,7 @@ import (
 	"tracker/db"
 	"tracker/runner/outside"
 	"tracker/runner/support/mistake"
+	"tracker/web/report/lists"
 )
 
 // Runs is a page of an experiment's runs.
@@ -39,19 +40,19 @@ const pageLength = 50
 
 func outcomeOf(run *db.Run) State { return cmp.Or(State(run.Outcome), Pending) }
 
-// listing is the runs that a view picks, in its order.
-type listing struct {
+// runList is the runs that a view picks, in its order.
+type runList struct {
 	*experiment
 	ctx    context.Context
 	fields []field
 	picked []int // indexes into the experiment's runs
 }
 
-func (l *listing) value(f field, i int) value { return f.of(l.runs[i], l.settings[i]) }
+func (l *runList) value(f field, i int) value { return f.of(l.runs[i], l.settings[i]) }
 
 // field finds a column, or a parameter that has none. Failing that it takes the name as a training script would,
 // or adds a column for the series of that name.
-func (l *listing) field(name string) (field, error) {
+func (l *runList) field(name string) (field, error) {
 	for _, name := range []string{name, strings.ToLower(name), string(outside.RoleOf(name))} {
 		if i := findField(l.fields, name); i >= 0 {
 			return l.fields[i], nil
@@ -65,20 +66,20 @@ func (l *listing) field(name string) (field, error) {
 	} else if found {
 		return l.seriesField(r)
 	}
-	names := mapped(l.fields, func(f field) string { return f.Name })
+	names := lists.Map(l.fields, func(f field) string { return f.Name })
 	series, _ := l.series.seriesOf(l.ctx, l.problems...) // it was read a moment ago
 	for _, name := range series {
-		names = include(names, name)
+		names = lists.Include(names, name)
 	}
-	return field{}, mistake.Errorf("runs have no %q; they have %s", name, some(names))
+	return field{}, mistake.Errorf("runs have no %q; they have %s", name, lists.Brief(names))
 }
 
-func (r *Report) listRuns(ctx context.Context, view View) (*listing, error) {
+func (r *Report) listRuns(ctx context.Context, view View) (*runList, error) {
 	sc, err := r.scope(ctx, view)
 	if err != nil {
 		return nil, err
 	}
-	l := &listing{experiment: sc.experiment, ctx: ctx, fields: sc.experiment.fields()}
+	l := &runList{experiment: sc.experiment, ctx: ctx, fields: sc.experiment.fields()}
 	if err := l.addLoggedFields(); err != nil {
 		return nil, err
 	}
@@ -109,12 +110,12 @@ func (r *Report) listRuns(ctx context.Context, view View) (*listing, error) {
 }
 
 // sort keeps ties in the order of their ids, and puts missing values last either way.
-func (l *listing) sort(by field, descending bool) {
+func (l *runList) sort(by field, descending bool) {
 	keys := make([]value, len(l.runs))
 	for _, i := range l.picked {
 		keys[i] = l.value(by, i)
 	}
-	lacking := filtered(l.picked, func(i int) bool { return keys[i] == value{} })
+	lacking := lists.Filter(l.picked, func(i int) bool { return keys[i] == value{} })
 	l.picked = slices.DeleteFunc(l.picked, func(i int) bool { return keys[i] == value{} })
 	slices.SortFunc(l.picked, func(i, j int) int {
 		order := compareValues(keys[i], keys[j])
@@ -133,15 +134,15 @@ func (r *Report) Runs(ctx context.Context, view View) (*Runs, error) {
 		return nil, err
 	}
 	runs := &Runs{
-		Columns:  mapped(l.fields, func(f field) Column { return f.Column }),
+		Columns:  lists.Map(l.fields, func(f field) Column { return f.Column }),
 		Matching: len(l.picked), Pages: max((len(l.picked)+pageLength-1)/pageLength, 1),
 	}
 	runs.Page = min(max(view.Page, 1), runs.Pages)
 	for _, i := range l.picked[(runs.Page-1)*pageLength : min(runs.Page*pageLength, len(l.picked))] {
 		run := l.runs[i]
 		runs.Rows = append(runs.Rows, RunRow{
-			ID: run.ID, Pin: Pin{l.ID, run.ID, true}, Colour: l.palette.colour(run.Method), Outcome: outcomeOf(run),
-			Cells: mapped(l.fields, func(f field) string { return f.text(l.value(f, i)) }),
+			ID: run.ID, Pin: Pin{l.ID, run.ID, true}, Colour: l.palette.Colour(run.Method), Outcome: outcomeOf(run),
+			Cells: lists.Map(l.fields, func(f field) string { return f.text(l.value(f, i)) }),
 		})
 	}
 	return runs, nil

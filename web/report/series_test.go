@@ -7,6 +7,8 @@ import (
 
 	"tracker/db"
 	"tracker/web/report"
+	"tracker/web/report/num"
+	"tracker/web/report/plot"
 )
 
 // trained is a sweep in which the training loss, the last accuracy and the best accuracy each have another winner.
@@ -40,7 +42,7 @@ func (f *fixture) sensitivity(query string) report.SensitivityPanel {
 	return must(f.Sensitivity(f.t.Context(), viewOf(query))).Panels[0]
 }
 
-func heights(line report.SensitivityLine) (values []report.Number) {
+func heights(line report.SensitivityLine) (values []num.Number) {
 	for _, point := range line.Points {
 		values = append(values, point.Value)
 	}
@@ -109,7 +111,7 @@ func TestASeriesThatRisesCanBeTheHorizontalAxis(t *testing.T) {
 	f := trained(t)
 	chart := f.convergence("against=seconds&rank_at=best")
 	same(t, "axes", chart.Axes, []string{"iterations", "seconds"})
-	same(t, "line", chart.Curves[0].Lines[0], report.Line{Run: 2, Seed: -1, X: []float64{0, 0.5, 1}, Y: []report.Number{0.1, 0.9, 0.7}})
+	same(t, "line", chart.Curves[0].Lines[0], plot.Line{Run: 2, Seed: -1, X: []float64{0, 0.5, 1}, Y: []num.Number{0.1, 0.9, 0.7}})
 	same(t, "end", chart.End, 1.0)
 	mentions(t, f.convergence("against=width").Notes, "logged no width to be drawn against")
 }
@@ -120,7 +122,7 @@ func TestARandomSearchHasALineThroughEveryEta(t *testing.T) {
 		f.log(fmt.Sprintf("lr=%d decay=0.%d", i+1, 7-i), "val_loss", 9, loss)
 	}
 	line := f.sensitivity("").Lines[0]
-	same(t, "line", []any{line.Held, heights(line)}, []any{"other parameters vary", []report.Number{3, 1, 2}})
+	same(t, "line", []any{line.Held, heights(line)}, []any{"other parameters vary", []num.Number{3, 1, 2}})
 }
 
 func TestWithNothingToJudgeByNothingIsClaimed(t *testing.T) {
@@ -143,7 +145,7 @@ func TestUnfinishedRunsAreCountedMarkedAndDrawn(t *testing.T) {
 	f.drawEverything(t)
 	same(t, "counts", must(f.Outline(t.Context(), report.View{})).Unfinished, db.Unfinished{Running: 1, Failed: 1, Killed: 1})
 	mentions(t, f.answer("").Warnings, "3 unfinished runs: 1 running, 1 failed, 1 killed")
-	same(t, "best", f.answer("").Methods[0].Eta, report.Number(0.001))
+	same(t, "best", f.answer("").Methods[0].Eta, num.Number(0.001))
 
 	panel := f.heatmaps("").Panels[0]
 	same(t, "cells", states(panel), []report.State{report.Shaded, report.Shaded, report.Running, report.Shaded, report.Untrained, report.Failed})
@@ -155,11 +157,11 @@ func TestUnfinishedRunsAreCountedMarkedAndDrawn(t *testing.T) {
 	}
 	same(t, "marks", marked, map[string][]int{"best setting": {0}, "a run is going on": {2}, "a run was cut short": {1, 5}})
 
-	curves := map[string][]report.Number{}
+	curves := map[string][]num.Number{}
 	for _, curve := range f.convergence("pin=" + panel.Cells[1].Pin.String() + "&pin=" + panel.Cells[2].Pin.String()).Curves {
 		curves[curve.Label] = curve.Lines[0].Y
 	}
-	same(t, "curves", curves, map[string][]report.Number{
+	same(t, "curves", curves, map[string][]num.Number{
 		"adam, η = 0.001": {0.1, 0.6, 0.8}, "adam, η = 0.03, run 5 (running)": {0.1, 0.99},
 		"adam, η = 0.01": {0.1, 0.9, 0.7}, "adam, η = 0.01, run 7 (killed)": {0.1, 0.3},
 	})

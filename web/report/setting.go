@@ -6,6 +6,7 @@ import (
 	"tracker/db"
 	"tracker/runner/method"
 	"tracker/runner/record"
+	"tracker/web/report/num"
 )
 
 // State is an outcome over seeds, or the reason that a cell has no colour from the scale.
@@ -31,6 +32,9 @@ const (
 	Neither      State = "neither"
 )
 
+// Cell is the state for a CSV file.
+func (s State) Cell() any { return string(s) }
+
 // setting is the runs that differ only in their seed.
 type setting struct {
 	*family
@@ -50,22 +54,14 @@ type setting struct {
 	ranges *etaRanges
 	margin Margin
 
-	grid, choosing, scoring []sample // of the seeds that have ended
-	unconfirmed             int      // runs of confirmation that have not
-	gridMerit, merit        merit    // the second is on the choosing seeds too
-}
-
-// shown is a number as typed or, where the default applied, as used.
-func shown(typed, used float64) float64 {
-	if math.IsNaN(typed) {
-		return used
-	}
-	return typed
+	grid, choosing, scoring []seedResult // of the seeds that have ended
+	unconfirmed             int          // runs of confirmation that have not
+	gridMerit, merit        merit        // the second is on the choosing seeds too
 }
 
 func newSetting(f *family, run *db.Run) *setting {
-	s := &setting{family: f, first: run, eta: shown(run.TypedEta, run.Eta), beta: shown(run.TypedBeta, run.Beta)}
-	s.margin.Factor = Number(missing)
+	s := &setting{family: f, first: run, eta: num.Or(run.TypedEta, run.Eta), beta: num.Or(run.TypedBeta, run.Beta)}
+	s.margin.Factor = num.Number(num.Missing)
 	if f.known != nil && f.known.Momentum && f.known.DefaultBeta != "" && math.IsNaN(run.TypedBeta) {
 		s.betaFollows = run.Beta != method.UsualBeta || f.problem.record.StrongConvexity > 0
 	}
@@ -74,14 +70,14 @@ func newSetting(f *family, run *db.Run) *setting {
 
 func (s *setting) stable() bool { return s.outcome == Converged || s.outcome == Stable }
 
-// ranked reports whether the setting can be a method's best.
-func (s *setting) ranked() bool { return s.gridMerit.basis < byNothing }
+// rankable reports whether the setting can be a method's best.
+func (s *setting) rankable() bool { return s.gridMerit.basis < byNothing }
 
 func (s *setting) shareConverged() float64 { return float64(s.converged) / float64(len(s.runs)) }
 
 // finalError is the relative gap, or the loss where there is no known optimum.
 func (s *setting) finalError() float64 {
-	if s.problem.judged {
+	if s.problem.hasGap {
 		return s.gap
 	}
 	return s.loss

@@ -8,6 +8,12 @@ import (
 	"tracker/runner/support/mistake"
 )
 
+// Option is one choice of a control.
+type Option struct {
+	Value string `json:"value"` // for the View
+	Label string `json:"label"`
+}
+
 // View is all that a reader has chosen. The zero value of each field is its default, and the
 // comments begin with the field's key in a URL's query. The table in choices.go says the rest.
 type View struct {

@@ -12,6 +12,8 @@ import (
 	"tracker/runner/method"
 	"tracker/runner/support/mistake"
 	"tracker/web/report"
+	"tracker/web/report/palette"
+	"tracker/web/report/plot"
 )
 
 func TestAViewSurvivesItsURL(t *testing.T) {
@@ -47,11 +49,11 @@ func TestAWrongViewNamesItsKey(t *testing.T) {
 func TestMethodColoursDifferAndShowOnWhiteAndBlack(t *testing.T) {
 	seen := map[string]bool{}
 	for _, m := range method.All() {
-		seen[report.MethodColour(m.Name)] = true
+		seen[palette.MethodColour(m.Name)] = true
 	}
 	same(t, "distinct colours", len(seen), len(method.All()))
 	for i := range 100 {
-		seen[report.MethodColour("mine"+strconv.Itoa(i))] = true
+		seen[palette.MethodColour("mine"+strconv.Itoa(i))] = true
 	}
 	for colour := range seen {
 		luminance := 0.0
@@ -74,8 +76,8 @@ func TestTicksLieWhereTheirLabelsSay(t *testing.T) {
 		if !log && rapid.Bool().Draw(r, "negative") {
 			a = -a
 		}
-		span := report.NewRange(min(a, b), max(a, b), log).Padded()
-		ticks := span.Ticks(report.Up).Fitting(20)
+		span := plot.NewRange(min(a, b), max(a, b), log).Padded()
+		ticks := span.Ticks(plot.Up).Fitting(20)
 		if len(ticks) < 2 || len(ticks) > 10 {
 			r.Fatalf("%v has the ticks %v", span, ticks)
 		}

@@ -1,0 +1,151 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"tracker/web/report/lists"
+	"tracker/web/report/num"
+)
+
+func (sc *scope) headline(answer *Answer) string {
+	if !slices.ContainsFunc(answer.Methods, MethodResult.ended) {
+		return "No run has ended yet."
+	}
+	first := answer.Methods[0]
+	leaders := lists.Filter(answer.Methods, func(m MethodResult) bool { return m.Rank == 1 })
+	switch b := first.ranked.basis; {
+	case b == allDiverged:
+		return "Every setting diverged."
+	case !slices.ContainsFunc(answer.Methods, func(m MethodResult) bool { return m.Outcome == Converged || m.Outcome == Stable }) &&
+		sc.problem.network():
+		return "No method trains the network: none ends below both its start and a constant prediction."
+	case b == byNothing:
+		return "No run logged a score or a loss, so none is called best or stable. Choose a series to rank by."
+	case b == byScore || !sc.problem.hasGap:
+		return sc.headlineOnMetric(leaders)
+	case b == byError:
+		return headlineOnGap(answer, leaders)
+	}
+	return headlineOnCost(answer, leaders)
+}
+
+func (sc *scope) headlineOnMetric(leaders []MethodResult) string {
+	first, end := leaders[0], Lowest
+	if sc.problem.hasScores && sc.problem.rankMetric.highest {
+		end = Highest
+	}
+	measure := sc.measureTitle()
+	if by := sc.problem.rankMetric; sc.problem.hasScores && by.at != Last {
+		measure = metricTitle(by.metric) + " at any step"
+	}
+	if len(leaders) == 1 {
+		return fmt.Sprintf("%s has the %s %s, %s.", first.withSetting(), end, measure, first.Value.Text(4, ""))
+	}
+	return fmt.Sprintf("%s in %s. %s has the %s, %s.", areLevel(leaders), sc.measureTitle(), first.withSetting(), end, first.Value.Text(4, ""))
+}
+
+func headlineOnGap(answer *Answer, leaders []MethodResult) string {
+	opening, first := "No method converges.", leaders[0]
+	if slices.ContainsFunc(answer.Methods, func(m MethodResult) bool { return m.ranked.basis.converges() }) {
+		opening = "No method that is charged for its passes converges."
+	}
+	gap := first.ranked.estimate.Text(2, "")
+	if len(leaders) == 1 {
+		return fmt.Sprintf("%s %s comes closest, with a relative gap of %s.", opening, first.withSetting(), gap)
+	}
+	return fmt.Sprintf("%s %s in their final relative gap, which for %s is %s.", opening, areLevel(leaders), first.Label, gap)
+}
+
+func headlineOnCost(answer *Answer, leaders []MethodResult) string {
+	converging := lists.Filter(leaders, func(m MethodResult) bool { return m.ranked.basis.converges() })
+	first, last, unit := converging[0], converging[len(converging)-1], Passes
+	if first.Measure == iterationsToSettle {
+		unit = Iterations
+	}
+	ahead := last.SpeedUp.Value > 1 && !slices.ContainsFunc(leaders, func(m MethodResult) bool { return m.Label == answer.Baseline })
+	if len(converging) == 1 {
+		text := fmt.Sprintf("%s settles in %s", first.withSetting(), first.Value.Text(3, " "+unit))
+		if ahead {
+			text += fmt.Sprintf(", %s as fast as %s", first.SpeedUp.Text(2, " times"), answer.Baseline)
+		}
+		return text + "."
+	}
+	level := areLevel(converging)
+	if !answer.Confirmed {
+		level += ", as far as the seeds can tell"
+	}
+	text := fmt.Sprintf("%s: they settle in %s %s", level, num.Between(first.Value.Value, last.Value.Value, 3), unit)
+	if ahead {
+		text += fmt.Sprintf(", %s times as fast as %s", num.Between(last.SpeedUp.Value, first.SpeedUp.Value, 2), answer.Baseline)
+	}
+	return text + "."
+}
+
+func (m MethodResult) withSetting() string {
+	if m.Setting == "" {
+		return m.Label
+	}
+	return m.Label + " at " + m.Setting
+}
+
+func areLevel(methods []MethodResult) string { return listMethods(methods) + " are level" }
+
+// listMethods names a few methods in a sentence.
+func listMethods(methods []MethodResult) string {
+	const most = 5
+	names := lists.Map(methods, func(m MethodResult) string { return m.Label })
+	if len(names) > most {
+		names = append(names[:most-1], english.Plural(len(names)-most+1, "other", ""))
+	}
+	return english.WordSeries(names, "and")
+}
+
+// forgiveness names the methods that converge at the greatest share of their settings.
+func (a *Answer) forgiveness() string {
+	methods := lists.Filter(a.Methods, func(m MethodResult) bool {
+		return m.ShareConverged > 0 && m.ranked.ended > 1 && !solvesExactly(m.ranked.known)
+	})
+	if len(methods) == 0 || len(a.Methods) == 1 {
+		return ""
+	}
+	slices.SortStableFunc(methods, func(a, b MethodResult) int {
+		return compareValues(numberValue(float64(b.ShareConverged)), numberValue(float64(a.ShareConverged)))
+	})
+	methods = lists.Filter(methods, func(m MethodResult) bool { return levelRatio*m.ShareConverged >= methods[0].ShareConverged })
+	most, least := num.Percent(methods[0].ShareConverged), num.Percent(methods[len(methods)-1].ShareConverged)
+	if len(methods) == 1 {
+		return fmt.Sprintf("%s is the most forgiving: %s of its settings converge.", methods[0].Label, most)
+	}
+	return fmt.Sprintf("%s are the most forgiving: %s of their settings converge.", listMethods(methods), strings.Join(slices.Compact([]string{least, most}), " to "))
+}
+
+// evidence says which seeds an answer rests on.
+func (sc *scope) evidence(answer *Answer) string {
+	p := sc.problem
+	random := lists.Filter(answer.Methods, func(m MethodResult) bool { return m.ranked.chosen.rankable() && !m.ranked.chosen.deterministic() })
+	if len(random) == 0 {
+		return ""
+	}
+	counts := lists.Map(random, func(m MethodResult) int { return m.Seeds })
+	seeds := num.Between(num.Number(slices.Min(counts)), num.Number(slices.Max(counts)), 9) + " " + english.PluralWord(slices.Max(counts), "seed", "")
+	unconfirmed := lists.Filter(random, func(m MethodResult) bool { return !m.Confirmed })
+	why := ""
+	switch {
+	case p.pending > 0:
+		why = ", since the grid has not ended"
+	case p.confirming > 0:
+		why = " yet"
+	case answer.Confirmed:
+		return "Confirmed: each setting was chosen first, and then scored on " + seeds + " that played no part in the choice."
+	case len(unconfirmed) < len(random):
+		return "Not confirmed for " + listMethods(unconfirmed) + ": those numbers come from the seeds that chose the setting, so luck may flatter them."
+	}
+	if slices.Max(counts) == 1 {
+		return "Not confirmed" + why + ": one seed gives no interval, and cannot tell methods apart."
+	}
+	return "Not confirmed" + why + ": the numbers come from the " + seeds + " that chose each setting, so luck may flatter them."
+}

@@ -1,0 +1,183 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"tracker/db"
+	"tracker/web/report/lists"
+	"tracker/web/report/num"
+	"tracker/web/report/plot"
+	"tracker/web/report/stats"
+)
+
+// Curve is one setting over its seeds, or one run.
+type Curve struct {
+	plot.Stroke
+	Experiment string      `json:"experiment"`
+	Problem    string      `json:"problem"`
+	Method     string      `json:"method"`
+	Name       string      `json:"name"`  // the method's label, with which Label starts
+	Label      string      `json:"label"` // method, setting and diverged seeds: fit for a legend
+	Pin        Pin         `json:"pin"`
+	Pinned     bool        `json:"pinned"`  // else it is a method's best
+	Foreign    bool        `json:"foreign"` // it is from another problem or experiment than the view's
+	Seeds      int         `json:"seeds"`
+	Diverged   int         `json:"diverged"`
+	Thinned    bool        `json:"thinned"`
+	Lines      []plot.Line `json:"lines"` // the median, or one for each seed
+	Band       *plot.Band  `json:"band,omitempty"`
+}
+
+const (
+	// curveBuckets is about a bucket for every two pixels of a wide chart.
+	curveBuckets = 500
+	// exactValues is the most values that one chart reads unthinned, to take exact medians.
+	exactValues = 2_000_000
+	// maxSeedLines is the most single seeds of one setting that are drawn.
+	maxSeedLines = 32
+)
+
+// curveReader reads the curves of one chart.
+type curveReader struct {
+	db       *db.DB
+	metric   string
+	against  string
+	window   db.Window
+	eachSeed bool
+	budget   float64 // the values that one curve may read unthinned
+
+	last    float64 // the last x of any run so far
+	sampled bool    // some median was taken only at the points that thinning kept of one seed
+}
+
+// seedPoints is one seed's points within the window.
+type seedPoints struct {
+	run     *db.Run
+	x, y    []float64
+	end     float64 // the run's last x, whatever the window
+	thinned bool
+}
+
+// end is a run's last iteration or pass. Against a clock, only reading the run can tell where it ends.
+func (t *curveReader) end(run *db.Run) float64 {
+	if t.window.ByPasses && t.clockOf(run) == "" {
+		return run.Passes
+	}
+	return float64(run.Iterations)
+}
+
+// values is the most values that the runs can have within the window.
+func (t *curveReader) values(s *setting) (sum float64) {
+	for _, run := range s.runs {
+		if end := t.end(run); end > 0 {
+			sum += float64(run.Iterations) * max(min(t.window.To, end)-t.window.From, 0) / end
+		}
+	}
+	return sum / max(s.parameters["log_every"].number, 1)
+}
+
+func (t *curveReader) read(ctx context.Context, run *db.Run, window db.Window) (seedPoints, error) {
+	if clock := t.clockOf(run); clock != "" {
+		return t.readAgainst(ctx, run, clock)
+	}
+	series, err := t.db.Series(ctx, run.ID, t.metric, window)
+	read := seedPoints{run: run, x: series.Passes, y: series.Values, end: t.end(run), thinned: series.Thinned}
+	if !t.window.ByPasses {
+		read.x = lists.Map(series.Iterations, func(i int64) float64 { return float64(i) })
+	}
+	if len(read.x) > 0 { // the summary of a running run lags
+		read.end = max(read.end, read.x[len(read.x)-1])
+	}
+	return read, err
+}
+
+// curve has no lines where the runs lack the metric, or lie outside the window.
+func (t *curveReader) curve(ctx context.Context, s *setting) (Curve, error) {
+	curve := Curve{Method: s.method, Name: s.label(), Seeds: len(s.runs), Diverged: s.diverged, Lines: []plot.Line{}}
+	runs, window := s.runs, t.window
+	combine := len(runs) > 1 && !t.eachSeed
+	if combine {
+		runs = slices.Clone(runs)
+		slices.SortStableFunc(runs, func(a, b *db.Run) int { return cmp.Compare(t.end(b), t.end(a)) })
+	} else {
+		runs = runs[:min(len(runs), maxSeedLines)]
+	}
+	if values := t.values(s); values <= t.budget && combine || values <= float64(2*window.Buckets*len(runs)) {
+		window.Buckets = 0
+	}
+	var traces []seedPoints
+	for i, run := range runs {
+		read, err := t.read(ctx, run, window)
+		if err != nil {
+			return curve, err
+		}
+		if combine && i == 0 && len(read.x) > 0 {
+			// The other seeds keep their value at each point of the longest, so that the median there is exact.
+			window.From, window.Edges = read.x[0], read.x
+			window.To = max(window.To, read.x[len(read.x)-1])
+		}
+		traces = append(traces, read)
+		t.last = max(t.last, read.end)
+		curve.Thinned = curve.Thinned || read.thinned
+	}
+	if combine {
+		slices.SortStableFunc(traces, func(a, b seedPoints) int { return cmp.Compare(b.end, a.end) })
+	}
+	if combine && t.shows(traces[0]) {
+		t.sampled = t.sampled || curve.Thinned
+		middle, low, high := combineSeeds(traces, curve.Thinned)
+		traces, curve.Band = []seedPoints{middle}, t.band(middle.x, low, high)
+		curve.Band.Label = "lowest to highest of " + english.Plural(len(runs), "seed", "")
+	} else if combine {
+		traces = nil
+	}
+	for _, read := range lists.Filter(traces, t.shows) {
+		line := t.line(read)
+		curve.Lines = append(curve.Lines, line)
+		curve.Thinned = curve.Thinned || len(line.X) < len(read.x)
+	}
+	return curve, nil
+}
+
+// shows reports whether a line through the points meets the window.
+func (t *curveReader) shows(read seedPoints) bool {
+	return len(read.x) > 0 && read.x[0] <= t.window.To && read.x[len(read.x)-1] >= t.window.From
+}
+
+// combineSeeds takes the median and the extremes at each point of the first seed, which is the longest. There
+// another seed has its latest value, which is infinite once it has diverged. The extremes of thinned seeds
+// take in the points since the one before. They end where the median seed diverges.
+func combineSeeds(traces []seedPoints, thinned bool) (middle seedPoints, low, high []float64) {
+	xs := traces[0].x
+	middle = seedPoints{x: xs, y: make([]float64, len(xs))}
+	low, high = make([]float64, len(xs)), make([]float64, len(xs))
+	next, values := make([]int, len(traces)), make([]float64, 0, len(traces))
+	for i, x := range xs {
+		values, low[i], high[i] = values[:0], num.Infinity, -num.Infinity
+		for seed := range traces {
+			read, at := &traces[seed], next[seed]
+			for ; at < len(read.x) && read.x[at] <= x; at++ {
+				if thinned && num.Finite(read.y[at]) {
+					low[i], high[i] = min(low[i], read.y[at]), max(high[i], read.y[at])
+				}
+			}
+			next[seed] = at
+			if x > read.end && State(read.run.Outcome) == Diverged {
+				values = append(values, num.Infinity)
+			} else if at > 0 {
+				values = append(values, num.Or(read.y[at-1], num.Infinity))
+			}
+		}
+		middle.y[i] = stats.Median(values)
+		if num.Finite(middle.y[i]) {
+			low[i], high[i] = min(low[i], values[0]), max(high[i], values[len(values)-1])
+		} else {
+			low[i], high[i] = num.Infinity, -num.Infinity
+		}
+	}
+	return middle, low, high
+}

@@ -1,0 +1,43 @@
+// Package tables writes tables for a terminal, and as CSV, JSON and LaTeX.
+package tables
+
+import (
+	"slices"
+
+	"github.com/rivo/uniseg"
+
+	"tracker/web/report/lists"
+)
+
+func (t Table) width(columns []int) (width int) {
+	const gap = 2
+	for _, c := range columns {
+		widths := lists.Map(t.Rows, func(row []string) int { return uniseg.StringWidth(row[c]) })
+		width += gap + slices.Max(append(widths, uniseg.StringWidth(t.Header[c])))
+	}
+	return width - gap
+}
+
+// Table is text ready to print. What a reader decides by comes first.
+type Table struct {
+	Header []string
+	Rows   [][]string
+	Brief  int // so many columns are shown at a glance; the rest are details
+}
+
+// Column is one of a table's, with the way to fill it.
+type Column[Row any] struct {
+	Title string
+	Shown bool
+	Cell  func(Row) string
+}
+
+func New[Row any](rows []Row, brief, details []Column[Row]) Table {
+	isShown := func(c Column[Row]) bool { return c.Shown }
+	columns := lists.Filter(slices.Concat(brief, details), isShown)
+	table := Table{Header: lists.Map(columns, func(c Column[Row]) string { return c.Title }), Brief: len(lists.Filter(brief, isShown))}
+	for _, row := range rows {
+		table.Rows = append(table.Rows, lists.Map(columns, func(c Column[Row]) string { return c.Cell(row) }))
+	}
+	return table
+}
