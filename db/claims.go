@@ -16,7 +16,8 @@ func (r *Recorder) Claim(ctx context.Context, keys []record.Key) ([]record.Claim
 	var claims []record.Claim
 	var granted map[record.Key]*progress
 	err := r.db.write(ctx, func(tx *sql.Tx) error {
-		claims, granted = make([]record.Claim, len(keys)), make(map[record.Key]*progress, len(keys))
+		claims = make([]record.Claim, len(keys))
+		granted = make(map[record.Key]*progress, len(keys))
 		states, err := readStates(ctx, tx, keys)
 		if err != nil {
 			return err
@@ -48,7 +49,8 @@ func (r *Recorder) Claim(ctx context.Context, keys []record.Key) ([]record.Claim
 				if claims[i].Checkpoint == nil {
 					afresh = append(afresh, s.id)
 				}
-				granted[keys[i]], mine = p, append(mine, s.id)
+				granted[keys[i]] = p
+				mine = append(mine, s.id)
 			}
 		}
 		if err := clearRuns(tx, afresh); err != nil {
@@ -95,7 +97,8 @@ func (p *progress) resume(ctx context.Context, tx *sql.Tx) (*record.Checkpoint, 
 	if err != nil {
 		return nil, err
 	}
-	if checkpoint.State, err = chunk.Unseal(sealed); err != nil || found[p.id] != promised {
+	checkpoint.State, err = chunk.Unseal(sealed)
+	if err != nil || found[p.id] != promised {
 		return nil, nil
 	}
 	p.bytes = promised

@@ -195,7 +195,8 @@ func (d *DB) CreateExperiment(ctx context.Context, name string) (id int64, creat
 
 func ensureExperiment(tx *sql.Tx, name string) (id int64, created bool, err error) {
 	err = tx.QueryRow(`SELECT id FROM experiments WHERE name = ?`, name).Scan(&id)
-	if created = errors.Is(err, sql.ErrNoRows); created {
+	created = errors.Is(err, sql.ErrNoRows)
+	if created {
 		err = tx.QueryRow(`INSERT INTO experiments (name, updated) VALUES (?, ?) RETURNING id`, name, time.Now().UnixMilli()).Scan(&id)
 	}
 	return id, created, err

@@ -146,10 +146,13 @@ func (c *comparison) keepsMostRuns(g storedGrid) bool {
 		var some int
 		err := c.tx.QueryRow(`SELECT count(*) FROM json_each(?) j CROSS JOIN planned_runs r ON r.key = unhex(j.value)
 			CROSS JOIN members ON experiment_id = ? AND run_id = r.id`, keyList(keys), g.id).Scan(&some)
-		c.err, kept, keys = errors.Join(c.err, err), kept+some, keys[:0]
+		c.err = errors.Join(c.err, err)
+		kept = kept + some
+		keys = keys[:0]
 	}
 	for r := range c.plan.runs {
-		if keys = append(keys, r.Key); len(keys) == runsPerStatement {
+		keys = append(keys, r.Key)
+		if len(keys) == runsPerStatement {
 			countKept()
 		}
 	}

@@ -107,12 +107,16 @@ func (r *iterateReader) start(runID, from int64) error {
 	if from != everything.from || fromLog {
 		r.promised = -1
 	}
-	r.block.RunID, r.problem, r.found, r.seen = runID, r.problems[problemID].StartingAt(initialGap), 0, r.seen[:0]
+	r.block.RunID = runID
+	r.problem = r.problems[problemID].StartingAt(initialGap)
+	r.found = 0
+	r.seen = r.seen[:0]
 	for m := range r.waiting {
 		r.waiting[m] = r.waiting[m].Slice(0, 0)
 	}
 	if fromLog {
-		if r.rows, err = packOnTheSpot(r.tx, runID, among(record.Metrics)); err == nil {
+		r.rows, err = packOnTheSpot(r.tx, runID, among(record.Metrics))
+		if err == nil {
 			slices.SortStableFunc(r.rows.packed, func(a, b packed) int { return cmp.Compare(a.first, b.first) })
 		}
 		return err
@@ -125,7 +129,8 @@ func (r *iterateReader) start(runID, from int64) error {
 // next returns the run's next rows, which last until the next call, or nil after its last.
 func (r *iterateReader) next() (*Iterates, error) {
 	for r.rows != nil && r.rows.next() {
-		metric, data := r.rows.metric, r.rows.data
+		metric := r.rows.metric
+		data := r.rows.data
 		r.found += int64(len(data))
 		m := slices.Index(record.Metrics, metric)
 		if m < 0 {
@@ -172,9 +177,11 @@ func (r *iterateReader) join(upTo int64) bool {
 		return false
 	}
 	b := &r.block
-	b.Iterations, b.Values[0] = b.Iterations[:0], b.Values[0][:0]
+	b.Iterations = b.Iterations[:0]
+	b.Values[0] = b.Values[0][:0]
 	for _, tick := range r.ticks {
-		b.Iterations, b.Values[0] = append(b.Iterations, tick.Iteration), append(b.Values[0], r.problem.Passes(tick.Work))
+		b.Iterations = append(b.Iterations, tick.Iteration)
+		b.Values[0] = append(b.Values[0], r.problem.Passes(tick.Work))
 	}
 	columns := b.Values[1:]
 	for m, p := range r.waiting {
@@ -198,11 +205,15 @@ func appendUnion(union, a, b []record.Tick) []record.Tick {
 	for i < len(a) && j < len(b) {
 		switch {
 		case a[i].Iteration < b[j].Iteration:
-			union, i = append(union, a[i]), i+1
+			union = append(union, a[i])
+			i = i + 1
 		case a[i].Iteration > b[j].Iteration:
-			union, j = append(union, b[j]), j+1
+			union = append(union, b[j])
+			j = j + 1
 		default:
-			union, i, j = append(union, a[i]), i+1, j+1
+			union = append(union, a[i])
+			i = i + 1
+			j = j + 1
 		}
 	}
 	return append(append(union, a[i:]...), b[j:]...)
@@ -217,7 +228,8 @@ func appendSpread(values []float64, p chunk.Points, iterations []int64) []float6
 	for _, iteration := range iterations {
 		value := math.NaN()
 		if next < len(p.Ticks) && p.Ticks[next].Iteration == iteration {
-			value, next = p.Values[next], next+1
+			value = p.Values[next]
+			next = next + 1
 		}
 		values = append(values, value)
 	}

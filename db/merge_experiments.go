@@ -46,7 +46,8 @@ func (m *merger) copyExperiments() (all []incoming, err error) {
 		if e.idHere, err = m.copyExperiment(e, spokenFor); err != nil {
 			return nil, err
 		}
-		taken, e.problems = append(taken, e.idHere), nil
+		taken = append(taken, e.idHere)
+		e.problems = nil
 	}
 	return all, nil
 }
@@ -56,7 +57,8 @@ func (m *merger) copyExperiment(e *incoming, spokenFor func(storedGrid) bool) (i
 		return 0, err
 	}
 	for i, p := range e.problems {
-		if e.problems[i].Optimum, err = readOptimum(m.source, p.ID, e.ID); err != nil && !errors.Is(err, chunk.ErrDamaged) {
+		e.problems[i].Optimum, err = readOptimum(m.source, p.ID, e.ID)
+		if err != nil && !errors.Is(err, chunk.ErrDamaged) {
 			return 0, err
 		}
 	}
@@ -68,7 +70,8 @@ func (m *merger) copyExperiment(e *incoming, spokenFor func(storedGrid) bool) (i
 		if err != nil {
 			return err
 		}
-		if id, note, err = m.choosePlan(planner, e, spokenFor); err != nil || unread != nil {
+		id, note, err = m.choosePlan(planner, e, spokenFor)
+		if err != nil || unread != nil {
 			return cmp.Or(unread, err)
 		}
 		if err := m.copyConfirmations(planner, id, e); err != nil {
@@ -86,7 +89,8 @@ func (m *merger) copyExperiment(e *incoming, spokenFor func(storedGrid) bool) (i
 	if note != "" {
 		m.Notes = append(m.Notes, note)
 	}
-	e.nameHere, m.Experiments = name, append(m.Experiments, name)
+	e.nameHere = name
+	m.Experiments = append(m.Experiments, name)
 	return id, nil
 }
 
@@ -119,7 +123,8 @@ func (m *merger) choosePlan(planner *planner, e *incoming, spokenFor func(stored
 	}
 	const differs = "its grid for %s differs from the one here; the experiment follows the later, which is %s, " +
 		"and the other's runs stay as unused ones"
-	plan, later := e.plan, e.updated.UnixMilli() > here.updated
+	plan := e.plan
+	later := e.updated.UnixMilli() > here.updated
 	switch {
 	case here.id == 0:
 		if here.id, err = experimentForGrid(planner.tx, e.name, e.Path); err != nil {

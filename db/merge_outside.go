@@ -45,7 +45,8 @@ func (m *merger) copyOutsideRuns(e *incoming) error {
 			runs[i].Deleted = runs[i].Deleted || e.deleted
 		}
 		stored, err := m.db.storeOutsideRuns(m.ctx, runs)
-		m.Copied, m.Known = m.Copied+stored.Added+stored.Replaced, m.Known+stored.Known
+		m.Copied = m.Copied + stored.Added + stored.Replaced
+		m.Known = m.Known + stored.Known
 		return err
 	})
 }

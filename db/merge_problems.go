@@ -18,13 +18,15 @@ func (m *merger) copyProblems() error {
 	if err != nil {
 		return err
 	}
-	m.problems, m.disputed = map[record.Key]int64{}, map[record.Key]bool{}
+	m.problems = map[record.Key]int64{}
+	m.disputed = map[record.Key]bool{}
 	for _, p := range problems {
 		known, found, err := m.db.SolvedProblem(m.ctx, p.Key)
 		if err != nil {
 			return err
 		}
-		if p.Optimum, err = readOptimum(m.source, p.ID, 0); err != nil && !errors.Is(err, chunk.ErrDamaged) {
+		p.Optimum, err = readOptimum(m.source, p.ID, 0)
+		if err != nil && !errors.Is(err, chunk.ErrDamaged) {
 			return err
 		}
 		if found {
@@ -47,7 +49,8 @@ func (m *merger) copyProblems() error {
 func (m *merger) compare(here, there record.Problem) {
 	var apart, size float64
 	for j := range min(len(here.Optimum), len(there.Optimum)) {
-		apart, size = max(apart, math.Abs(here.Optimum[j].Value-there.Optimum[j].Value)), max(size, math.Abs(here.Optimum[j].Value))
+		apart = max(apart, math.Abs(here.Optimum[j].Value-there.Optimum[j].Value))
+		size = max(size, math.Abs(here.Optimum[j].Value))
 	}
 	switch {
 	case !sameOptimalObjective(here, there) || here.Case != record.Infimum && apart > 1e-7*size:

@@ -106,7 +106,8 @@ type runCopy struct {
 }
 
 func (m *merger) copySeries(tx *sql.Tx, copies []runCopy) error {
-	from, to := make([]int64, len(copies)), make([]int64, len(copies))
+	from := make([]int64, len(copies))
+	to := make([]int64, len(copies))
 	for i, c := range copies {
 		from[i], to[i] = c.runID, c.id
 	}

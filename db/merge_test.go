@@ -36,7 +36,9 @@ func TestMergedShardsEqualOneProcess(t *testing.T) {
 }
 
 func TestMergeCopiesALongPlan(t *testing.T) {
-	d, shard, runs := dbtest.Create(t), dbtest.Create(t), dbtest.Runs(0, 5000)
+	d := dbtest.Create(t)
+	shard := dbtest.Create(t)
+	runs := dbtest.Runs(0, 5000)
 	dbtest.Compute(t, dbtest.Begin(t, shard, "first", runs), runs[4990:], 5)
 	same(t, "copied", merge(t, d, shard).Copied, 10)
 	same(t, "runs", must(d.Runs(t.Context(), 1)), must(shard.Runs(t.Context(), 1)))
@@ -52,7 +54,9 @@ func TestMergeKeepsOutRunsMeasuredFromAnotherOptimum(t *testing.T) {
 		solved.Optimum = slices.Clone(solved.Optimum)
 		solved.OptimalObjective += c.objective
 		solved.Optimum[0].Value += c.weight
-		d, other, runs := filled(t, 1, 10), dbtest.Create(t), dbtest.Runs(0, 3)
+		d := filled(t, 1, 10)
+		other := dbtest.Create(t)
+		runs := dbtest.Runs(0, 3)
 		dbtest.Compute(t, must(other.Record(t.Context(), record.Experiment{Name: "second"}, []record.Problem{solved}, slices.Values(runs), dbtest.By)), runs, 10)
 		if merged := merge(t, d, other); merged.Copied != c.copied || len(merged.Notes) != 1 || !strings.Contains(merged.Notes[0], c.note) {
 			t.Errorf("%+v: merged %+v", c, merged)

@@ -98,7 +98,9 @@ var freeze = flag.Bool("freeze", false, "write the test database of the newest f
 func sample(t *testing.T) *db.DB {
 	d, runs := halfDone(t)
 	more := dbtest.Runs(1, 5)
-	more[0].Seed, more[0].Batch, more[0].Beta = record.NoSeed, 0, math.NaN()
+	more[0].Seed = record.NoSeed
+	more[0].Batch = 0
+	more[0].Beta = math.NaN()
 	dbtest.Store(t, d, "second", more, 10)
 	dbtest.Store(t, d, "second", more[:3], 10)
 	dbtest.Compute(t, dbtest.Begin(t, d, "first", append(runs, more[0])), more[:1], 10)

@@ -86,7 +86,8 @@ func readValues(tx *sql.Tx, where string, args ...any) (map[int64]loggedValues, 
 		}
 		data, _ := row[2].([]byte)
 		l := byRun[id]
-		l.values, l.rows = slices.Grow(l.values, len(data)/valueSize), l.rows+1
+		l.values = slices.Grow(l.values, len(data)/valueSize)
+		l.rows = l.rows + 1
 		for ; len(data) >= valueSize; data = data[valueSize:] {
 			l.values = append(l.values, outside.Value{
 				Series: series,

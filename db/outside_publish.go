@@ -74,8 +74,10 @@ func (p *publisher) publishGroup(runs []loggedRun) (err error) {
 }
 
 func (p *publisher) begin() (err error) {
-	p.runs, p.members = newInserter(p.tx, "planned_runs", "id, "+runColumns), newInserter(p.tx, "members", "experiment_id, run_id")
-	p.chunks, p.summaries = newChunkInserter(p.tx), newSummaryInserter(p.tx)
+	p.runs = newInserter(p.tx, "planned_runs", "id, "+runColumns)
+	p.members = newInserter(p.tx, "members", "experiment_id, run_id")
+	p.chunks = newChunkInserter(p.tx)
+	p.summaries = newSummaryInserter(p.tx)
 	p.series = newInserter(p.tx, "series_summaries", "run_id, "+seriesSummaryColumns)
 	p.runs.onConflict = "REPLACE"
 	if p.lastRunID, err = lastRunID(p.tx); err != nil {
@@ -160,7 +162,8 @@ func (p *publisher) storeResult(r *loggedRun, result outside.Result) (err error)
 	}
 	var bytes int64
 	for _, row := range rows {
-		bytes, err = bytes+int64(len(row.data)), errors.Join(err, addChunk(p.chunks, r.runID, row))
+		bytes = bytes + int64(len(row.data))
+		err = errors.Join(err, addChunk(p.chunks, r.runID, row))
 	}
 	for _, c := range result.Chunks {
 		err = errors.Join(err, addSeriesSummary(p.series, r.runID, c.Summarise()))

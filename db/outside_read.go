@@ -88,7 +88,8 @@ func selectLabelled(tx *sql.Tx, where string, arg any) (runs []loggedRun, place 
 		var r loggedRun
 		err := rows.Scan(&r.id, &r.runID, (*storedKey)(&r.Key), &r.Experiment.ID, &r.Experiment.Name, &r.User, &r.Status,
 			&r.Start, &r.End, &r.Heard, &r.Deleted, (*storedKey)(&r.Problem), &r.Tolerance, &r.isParent)
-		place[r.id], runs = len(runs), append(runs, r)
+		place[r.id] = len(runs)
+		runs = append(runs, r)
 		return err
 	}, `SELECT o.id, coalesce(run_id, 0), key, e.id, e.name, user, status, started, ended, heard, o.deleted,
 			coalesce(problem, zeroblob(16)), tolerance, `+hasChildren+`
@@ -100,7 +101,8 @@ func selectLabelled(tx *sql.Tx, where string, arg any) (runs []loggedRun, place 
 		id, _ := row[0].(int64)
 		key, _ := row[2].(string)
 		value, _ := row[3].(string)
-		r, label := &runs[place[id]], outside.Label{Key: strings.Clone(key), Value: strings.Clone(value)}
+		r := &runs[place[id]]
+		label := outside.Label{Key: strings.Clone(key), Value: strings.Clone(value)}
 		switch row[1] {
 		case int64(0):
 			r.Params = append(r.Params, label)
@@ -143,7 +145,8 @@ func selectWholeRuns(tx *sql.Tx, where string, arg any) ([]loggedRun, error) {
 	}
 	byRun, err := readValues(tx, `run_id IN (SELECT id FROM outside_runs o WHERE `+where+`)`, arg)
 	for id, logged := range byRun {
-		runs[place[id]].Values, runs[place[id]].rows = logged.values, logged.rows
+		runs[place[id]].Values = logged.values
+		runs[place[id]].rows = logged.rows
 	}
 	return runs, err
 }

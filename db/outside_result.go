@@ -54,7 +54,8 @@ func (c *concluder) inherit(run *outside.Run) error {
 	}
 	if parent := c.parents[key]; parent != nil {
 		if outside.ProblemName(run.Params) == "" {
-			run.Problem, run.Tolerance = parent.Problem, parent.Tolerance
+			run.Problem = parent.Problem
+			run.Tolerance = parent.Tolerance
 		}
 		run.Params = outside.Inherit(run.Params, parent.Params)
 	}
@@ -67,7 +68,8 @@ func (c *concluder) problem(key record.Key) (*record.Problem, error) {
 		if err != nil {
 			return nil, err
 		}
-		if c.problems[key] = nil; len(found) > 0 {
+		c.problems[key] = nil
+		if len(found) > 0 {
 			c.problems[key] = &found[0]
 		}
 	}
@@ -131,7 +133,9 @@ func packAll(series []record.Chunk) (rows []packed, err error) {
 func (c *chunkRows) next() bool {
 	switch {
 	case len(c.packed) > 0:
-		c.metric, c.data, c.packed = c.packed[0].metric, c.packed[0].data, c.packed[1:]
+		c.metric = c.packed[0].metric
+		c.data = c.packed[0].data
+		c.packed = c.packed[1:]
 		return true
 	case c.rows == nil:
 		return false

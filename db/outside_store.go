@@ -23,7 +23,9 @@ type Stored struct {
 }
 
 func (s *Stored) add(more Stored) {
-	s.Added, s.Replaced, s.Known = s.Added+more.Added, s.Replaced+more.Replaced, s.Known+more.Known
+	s.Added = s.Added + more.Added
+	s.Replaced = s.Replaced + more.Replaced
+	s.Known = s.Known + more.Known
 }
 
 // StoreOutsideRuns stores whole runs, each in the experiment of its name, with its values in any order. A run whose
@@ -85,7 +87,8 @@ func storeWholeRuns(tx *sql.Tx, runs []outside.Run) (stored Stored, err error) {
 			stored.Added++
 			err = s.add(run, runIDs[run.Key])
 		}
-		if done[run.Key] = true; err != nil {
+		done[run.Key] = true
+		if err != nil {
 			return stored, err
 		}
 	}
@@ -182,7 +185,8 @@ func (s *runStore) insert(r loggedRun, experimentID int64) error {
 			}
 			s.problems[wanted] = key
 		}
-		r.Problem, s.bound = s.problems[wanted], append(s.bound, r.id)
+		r.Problem = s.problems[wanted]
+		s.bound = append(s.bound, r.id)
 	}
 	s.ids = append(s.ids, r.id)
 	parent, nested := outside.ParseKey(outside.Find(r.Tags, outside.ParentTag))

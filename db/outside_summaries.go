@@ -68,7 +68,9 @@ func selectLogged(tx *sql.Tx, where string, arg any) (map[int64]Logged, error) {
 		var l Logged
 		var id, started, ended, heard int64
 		err := rows.Scan(&id, &l.Name, &l.User, &l.Status, &started, &ended, &heard, &l.ParentID)
-		l.Started, l.Ended, l.Heard = moment(started), moment(ended), moment(heard)
+		l.Started = moment(started)
+		l.Ended = moment(ended)
+		l.Heard = moment(heard)
 		all[id] = l
 		return err
 	}, `SELECT run_id, coalesce(name, ''), user, status, coalesce(started, 0), coalesce(ended, 0), heard, coalesce(parent_id, 0)

@@ -102,7 +102,8 @@ func judgeSweeps(tx *sql.Tx, experimentID int64) error {
 		runID   int64
 		outcome record.Outcome
 	}
-	trials, before := map[string][]outside.Trial{}, map[string][]shown{}
+	trials := map[string][]outside.Trial{}
+	before := map[string][]shown{}
 	err = each(tx, func(rows *sql.Rows) error {
 		var s shown
 		var sweep string
@@ -135,12 +136,14 @@ func judgeSweeps(tx *sql.Tx, experimentID int64) error {
 
 // decide prefers the series that most of the finished runs have, so that one odd run does not choose for all.
 func decide(tx *sql.Tx, experimentID int64) (outside.Metric, error) {
-	finished, most := map[string]int{}, 0
+	finished := map[string]int{}
+	most := 0
 	err := each(tx, func(rows *sql.Rows) error {
 		var name string
 		var count int
 		err := rows.Scan(&name, &count)
-		finished[outside.ShownName(name)], most = count, max(most, count)
+		finished[outside.ShownName(name)] = count
+		most = max(most, count)
 		return err
 	}, `SELECT name, count(own_outcome) FROM outside_runs o CROSS JOIN outside_series s ON s.run_id = o.id
 		WHERE experiment_id = ? AND NOT deleted AND NOT `+hasChildren+` GROUP BY name`, experimentID)

@@ -53,7 +53,9 @@ func results(t *testing.T, d *db.DB) (all []string) {
 }
 
 func TestOutsideRunsComeOutAlikeInAnyOrder(t *testing.T) {
-	ctx, d, runs := t.Context(), dbtest.Create(t), mixedSweep()
+	ctx := t.Context()
+	d := dbtest.Create(t)
+	runs := mixedSweep()
 	same(t, "stored", must(d.StoreOutsideRuns(ctx, runs)), db.Stored{Added: 7})
 	same(t, "outcomes", query(t, d, `SELECT name, method, outcome, final_objective FROM runs JOIN logged_runs ON run_id = id`),
 		"parent adam parent <nil>; good adam stable 0.5; chance adam untrained 2; blown adam diverged 5e+49; "+
@@ -77,7 +79,9 @@ func TestOutsideRunsComeOutAlikeInAnyOrder(t *testing.T) {
 }
 
 func TestStoringAnOutsideRunAgainKeepsTheLater(t *testing.T) {
-	ctx, d, runs := t.Context(), dbtest.Create(t), mixedSweep()
+	ctx := t.Context()
+	d := dbtest.Create(t)
+	runs := mixedSweep()
 	must(d.StoreOutsideRuns(ctx, runs))
 	before := contents(t, d)
 	same(t, "again", must(d.StoreOutsideRuns(ctx, append(runs, runs[0]))), db.Stored{Known: 8})
@@ -91,7 +95,9 @@ func TestStoringAnOutsideRunAgainKeepsTheLater(t *testing.T) {
 }
 
 func TestAnAbandonedRunThatWritesIsRunning(t *testing.T) {
-	ctx, d, run := t.Context(), dbtest.Create(t), mixedSweep()[5]
+	ctx := t.Context()
+	d := dbtest.Create(t)
+	run := mixedSweep()[5]
 	run.Heard = time.Now().Add(-31 * time.Minute).UnixMilli()
 	must(d.CreateOutsideRun(ctx, run))
 	same(t, "silent", query(t, d, `SELECT outcome FROM runs`), "abandoned")
@@ -110,7 +116,8 @@ func TestAnAbandonedRunThatWritesIsRunning(t *testing.T) {
 
 func TestAParentIsRunningWhileItsChildrenAre(t *testing.T) {
 	d, runs := dbtest.Create(t), mixedSweep()[:2]
-	runs[0].Status, runs[1].Heard = outside.Running, time.Now().UnixMilli()
+	runs[0].Status = outside.Running
+	runs[1].Heard = time.Now().UnixMilli()
 	must(d.StoreOutsideRuns(t.Context(), runs))
 	same(t, "statuses", query(t, d, `SELECT status FROM logged_runs ORDER BY run_id`), "running; finished")
 }
@@ -122,7 +129,8 @@ func TestOldOutsideRunsAreAsIfLoggedNow(t *testing.T) {
 	packed := must(os.ReadFile("testdata/outside-format-1.db.gz"))
 	check(os.WriteFile(path, must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(packed))))), 0o644))
 
-	unchanged, merged := must(db.Open(t.Context(), path)), dbtest.Create(t)
+	unchanged := must(db.Open(t.Context(), path))
+	merged := dbtest.Create(t)
 	same(t, "read as it is", results(t, unchanged), results(t, now))
 	same(t, "copied", merge(t, merged, unchanged).Copied, 7)
 	check(unchanged.Close())
@@ -131,7 +139,10 @@ func TestOldOutsideRunsAreAsIfLoggedNow(t *testing.T) {
 }
 
 func TestMergeAndRemoveTakeArtifactsAlong(t *testing.T) {
-	ctx, other, d, runs := t.Context(), dbtest.Create(t), dbtest.Create(t), mixedSweep()
+	ctx := t.Context()
+	other := dbtest.Create(t)
+	d := dbtest.Create(t)
+	runs := mixedSweep()
 	files := func(d *db.DB) (texts []string) {
 		for _, path := range must(filepath.Glob(filepath.Join(d.ArtifactFolder(), "[0-9a-f]*"))) {
 			texts = append(texts, string(must(os.ReadFile(path))))
@@ -164,7 +175,8 @@ func TestMergeAndRemoveTakeArtifactsAlong(t *testing.T) {
 
 // largeSweep has a million steps in all, with three series.
 func largeSweep(count int) []outside.Run {
-	runs, curve := make([]outside.Run, count), make([]float64, 1_000_000/count)
+	runs := make([]outside.Run, count)
+	curve := make([]float64, 1_000_000/count)
 	for i := range runs {
 		for step := range curve {
 			curve[step] = math.Exp(-float64(step*i) / 1e6)

@@ -53,7 +53,8 @@ func batchOldValues(tx *sql.Tx, id int64) error {
 	err := each(tx, func(rows *sql.Rows) error {
 		var v outside.Value
 		err := rows.Scan(&v.Series, &v.Step, &v.Time, (*storedBits)(&v.Number))
-		log.Values, heard = append(log.Values, v), max(heard, v.Time)
+		log.Values = append(log.Values, v)
+		heard = max(heard, v.Time)
 		return err
 	}, `SELECT name, v.step, v.time, v.bits FROM outside_series s CROSS JOIN outside_values v ON series_id = s.id WHERE run_id = ?`, id)
 	if err != nil {
@@ -160,7 +161,8 @@ func valuesOfResult(tx *sql.Tx, run Run) (values []outside.Value, err error) {
 		}
 		return nil
 	}, `SELECT metric, data FROM chunks WHERE run_id = ? AND metric != ? ORDER BY first_iteration`, run.ID, record.Gap)
-	objective, standsIn := series[record.Objective], false
+	objective := series[record.Objective]
+	standsIn := false
 	for name, other := range series {
 		if name != record.Objective {
 			values = append(values, other...)

@@ -118,7 +118,8 @@ func (p *planner) setupOf(r *Run) (id int64, err error) {
 	if u.problemID == 0 && !u.external {
 		return 0, fmt.Errorf("the problem of run %s was not given", r.Key)
 	}
-	if id = p.setupIDs[u]; id == 0 {
+	id = p.setupIDs[u]
+	if id == 0 {
 		id, err = p.setups.store(u)
 		p.setupIDs[u] = id
 	}
@@ -130,13 +131,15 @@ func (p *planner) storeMembers(ctx context.Context, experimentID int64, runs ite
 	batch := make([]Run, 0, runsPerStatement)
 	flush := func() error {
 		ids, err := p.store(batch)
-		if batch = batch[:0]; err != nil {
+		batch = batch[:0]
+		if err != nil {
 			return err
 		}
 		return cmp.Or(addMembers(p.tx, experimentID, ids), ctx.Err())
 	}
 	for r := range runs {
-		if batch = append(batch, Run{Run: r}); len(batch) == cap(batch) {
+		batch = append(batch, Run{Run: r})
+		if len(batch) == cap(batch) {
 			if err := flush(); err != nil {
 				return err
 			}

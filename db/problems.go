@@ -116,7 +116,8 @@ func (d *DB) FindProblem(ctx context.Context, experiment, reference string) (rec
 				return p, err
 			}
 		}
-		if p, err = findProblem(tx, experimentID, reference); err == nil {
+		p, err = findProblem(tx, experimentID, reference)
+		if err == nil {
 			p.Optimum, err = readOptimum(tx, p.ID, experimentID)
 		}
 		return p, err
@@ -153,7 +154,8 @@ func distinct(problems []record.Problem, wanted func(record.Problem) bool) (kept
 	for _, p := range problems {
 		function := fmt.Sprintln(p.Model, p.DataHash, p.L2, p.L1, p.Fused, p.GraphHash)
 		if wanted(p) && !seen[function] {
-			seen[function], kept = true, append(kept, p)
+			seen[function] = true
+			kept = append(kept, p)
 		}
 	}
 	return kept

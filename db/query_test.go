@@ -68,7 +68,8 @@ func TestSeriesAtAnyStepsJoinIntoRows(t *testing.T) {
 					chunks = append(chunks, record.Chunk{Metric: metric})
 				}
 				c, value := &chunks[len(chunks)-1], random.Float64()
-				c.Ticks, c.Values = append(c.Ticks, record.Tick{Iteration: iteration}), append(c.Values, value)
+				c.Ticks = append(c.Ticks, record.Tick{Iteration: iteration})
+				c.Values = append(c.Values, value)
 				if rows[iteration] == nil {
 					rows[iteration] = []any{iteration, nil, nil, nil}
 				}
@@ -89,7 +90,8 @@ func TestSeriesAtAnyStepsJoinIntoRows(t *testing.T) {
 
 func TestQueriesCannotWrite(t *testing.T) {
 	d, folder := filled(t, 2, 10), t.TempDir()
-	before, file := contents(t, d), filepath.Join(folder, "copy.db")
+	before := contents(t, d)
+	file := filepath.Join(folder, "copy.db")
 	for _, text := range []string{
 		`DELETE FROM runs`, `DELETE FROM chunks`, `DROP TABLE summaries`, `CREATE TABLE t (x)`, `UPDATE main.experiments SET name = 'x'`,
 		`PRAGMA query_only = 0; DELETE FROM chunks`, `PRAGMA journal_mode = DELETE`, `PRAGMA user_version = 7`,

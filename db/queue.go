@@ -57,7 +57,8 @@ func newParcel(updates []record.Update) (_ *parcel, err error) {
 		p.buffer = make([]byte, 0, p.size)
 	}
 	packer := packer{buffer: p.buffer[:0]}
-	p.chunks, p.updates = p.chunks[:0], p.updates[:0]
+	p.chunks = p.chunks[:0]
+	p.updates = p.updates[:0]
 	for _, u := range updates {
 		from := len(p.chunks)
 		for _, c := range u.Chunks {
@@ -67,11 +68,14 @@ func newParcel(updates []record.Update) (_ *parcel, err error) {
 		}
 		out := packedUpdate{key: u.Run, chunks: p.chunks[from:]}
 		if u.Summary != nil {
-			out.summary, out.ended, out.disproves = *u.Summary, true, u.Disproves
+			out.summary = *u.Summary
+			out.ended = true
+			out.disproves = u.Disproves
 		} else if u.Checkpoint != nil {
 			from := len(packer.buffer)
 			packer.buffer = chunk.Seal(append(packer.buffer, u.Checkpoint.State...), from)
-			out.iteration, out.state = u.Checkpoint.Iteration, packer.buffer[from:]
+			out.iteration = u.Checkpoint.Iteration
+			out.state = packer.buffer[from:]
 		}
 		p.updates = append(p.updates, out)
 	}
@@ -133,14 +137,17 @@ func (q *queue) put(p *parcel) error {
 		for _, c := range u.chunks {
 			run.bytes += int64(len(c.data))
 		}
-		if u.run = *run; u.ended {
+		u.run = *run
+		if u.ended {
 			delete(q.owned, u.key)
 		}
 	}
 	if len(q.waiting) == 0 {
 		time.AfterFunc(commitDelay, func() { q.change(func() { q.due = len(q.waiting) > 0 }) })
 	}
-	q.waiting, q.size, q.updates = append(q.waiting, p), q.size+p.size, q.updates+len(p.updates)
+	q.waiting = append(q.waiting, p)
+	q.size = q.size + p.size
+	q.updates = q.updates + len(p.updates)
 	if q.size >= commitBytes {
 		q.changed.Broadcast()
 	}
@@ -156,11 +163,13 @@ func (q *queue) take() []*parcel {
 	}
 	count, size := 0, 0
 	for ; count < len(q.waiting) && size < commitBytes; count++ {
-		size, q.updates = size+q.waiting[count].size, q.updates-len(q.waiting[count].updates)
+		size = size + q.waiting[count].size
+		q.updates = q.updates - len(q.waiting[count].updates)
 	}
 	taken := append([]*parcel(nil), q.waiting[:count]...)
 	clear(q.waiting[:count])
-	q.waiting, q.size = q.waiting[count:], q.size-size
+	q.waiting = q.waiting[count:]
+	q.size = q.size - size
 	q.due, q.taken = len(q.waiting) > 0, count > 0
 	q.changed.Broadcast()
 	return taken

@@ -161,7 +161,8 @@ func (r *Recorder) insert(tx *sql.Tx, taken []*parcel) error {
 	if err != nil {
 		return r.explainLoss(err)
 	}
-	chunks, summaries := newChunkInserter(tx), newSummaryInserter(tx)
+	chunks := newChunkInserter(tx)
+	summaries := newSummaryInserter(tx)
 	var ended, disproving []int64
 	for _, p := range taken {
 		for i := range p.updates {

@@ -19,8 +19,12 @@ import (
 )
 
 func TestWhatIsWrittenIsReadBack(t *testing.T) {
-	ctx, d, runs := t.Context(), dbtest.Create(t), dbtest.Runs(0, 40)
-	runs[1].Seed, runs[1].Batch, runs[1].Beta = record.NoSeed, 0, math.NaN()
+	ctx := t.Context()
+	d := dbtest.Create(t)
+	runs := dbtest.Runs(0, 40)
+	runs[1].Seed = record.NoSeed
+	runs[1].Batch = 0
+	runs[1].Beta = math.NaN()
 	dbtest.Compute(t, dbtest.Begin(t, d, "first", runs), runs[:39], 20)
 
 	e := must(d.Experiment(ctx, "first"))
@@ -29,7 +33,8 @@ func TestWhatIsWrittenIsReadBack(t *testing.T) {
 	for i, r := range runs {
 		r.ID = int64(i + 1)
 		same(t, "run", stored[i].Run, r)
-		if same(t, "pending", stored[i].Pending(), i == 39); i < 39 {
+		same(t, "pending", stored[i].Pending(), i == 39)
+		if i < 39 {
 			same(t, "summary", stored[i].Summary, *dbtest.SummaryOf(r, 20))
 		}
 	}
@@ -70,7 +75,8 @@ func statuses(t *testing.T, r *db.Recorder, runs []record.Run) (all []record.Sta
 
 func TestRunsOfALiveProcessAreBusy(t *testing.T) {
 	d, runs := dbtest.Create(t), dbtest.Runs(0, 3)
-	first, second := dbtest.Begin(t, d, "a", runs), dbtest.Begin(t, dbtest.CreateAt(t, d.Path()), "b", runs)
+	first := dbtest.Begin(t, d, "a", runs)
+	second := dbtest.Begin(t, dbtest.CreateAt(t, d.Path()), "b", runs)
 	same(t, "first", statuses(t, first, runs[:2]), []record.Status{record.Granted, record.Granted})
 	same(t, "second", statuses(t, second, runs), []record.Status{record.Busy, record.Busy, record.Granted})
 	same(t, "state", must(d.Experiment(t.Context(), "a")).Running, true)
@@ -172,7 +178,8 @@ func TestADamagedOptimumIsSolvedAgain(t *testing.T) {
 }
 
 func TestWritersShareANewDatabase(t *testing.T) {
-	path, runs := filepath.Join(t.TempDir(), "tracker.db"), dbtest.Runs(0, 300)
+	path := filepath.Join(t.TempDir(), "tracker.db")
+	runs := dbtest.Runs(0, 300)
 	computed := make([]int, 4)
 	var writers sync.WaitGroup
 	for i := range computed {
@@ -235,7 +242,8 @@ func TestRecordingAPlanStopsWhenCancelled(t *testing.T) {
 	_, err := d.Record(ctx, record.Experiment{Name: "a"}, []record.Problem{dbtest.Problem}, func(yield func(record.Run) bool) {
 		for _, r := range runs {
 			// The first time through is for the digest.
-			if given++; given > len(runs) {
+			given++
+			if given > len(runs) {
 				cancel()
 			}
 			if !yield(r) {
@@ -251,14 +259,16 @@ func TestRecordingAPlanStopsWhenCancelled(t *testing.T) {
 
 func TestRunsAreFoundInAnyOrder(t *testing.T) {
 	d, all := dbtest.Create(t), dbtest.Runs(0, 300)
-	random, stored := rand.New(rand.NewPCG(1, 2)), map[record.Key]bool{}
+	random := rand.New(rand.NewPCG(1, 2))
+	stored := map[record.Key]bool{}
 	for range 12 {
 		from := random.IntN(250)
 		runs := slices.Concat(all[from:from+random.IntN(50)], all[from/2:from/2+20], all[from:from+3])
 		var want []bool
 		held, fresh := map[record.Key]bool{}, 0
 		for _, r := range runs {
-			if want = append(want, stored[r.Key]); !stored[r.Key] && !held[r.Key] {
+			want = append(want, stored[r.Key])
+			if !stored[r.Key] && !held[r.Key] {
 				fresh++
 			}
 			held[r.Key] = true

@@ -107,7 +107,8 @@ func (d *DB) remove(ctx context.Context, candidates func(*sql.Tx) ([]int64, erro
 		if err != nil {
 			return removal, err
 		}
-		removal.Runs, removal.Shared = removal.Runs+finished, removal.Shared+kept
+		removal.Runs = removal.Runs + finished
+		removal.Shared = removal.Shared + kept
 	}
 	if err := d.write(ctx, deleteOrphans); err != nil {
 		return removal, err

@@ -32,7 +32,8 @@ var outcomes = [...]record.Outcome{record.Converged, record.Stable, record.Untra
 
 // add keeps nothing of row, whose text and bytes may be SQLite's own.
 func (l *runList) add(row []driver.Value) error {
-	l.runs, l.added = append(l.runs, Run{}), l.added+1
+	l.runs = append(l.runs, Run{})
+	l.added = l.added + 1
 	return l.runs[len(l.runs)-1].scan(row)
 }
 
@@ -72,7 +73,8 @@ func scanNumbers(values []driver.Value, numbers ...*float64) error {
 
 // addSetups completes the runs that were added.
 func (l *runList) addSetups(tx *sql.Tx) (err error) {
-	setups, rules := map[int64]*setup{}, map[int64]*record.Rule{0: nil}
+	setups := map[int64]*setup{}
+	rules := map[int64]*record.Rule{0: nil}
 	added := l.runs[len(l.runs)-l.added:]
 	for i := range added {
 		id := added[i].SetupID
@@ -90,14 +92,21 @@ func (l *runList) addSetups(tx *sql.Tx) (err error) {
 		}
 		r := &added[i]
 		r.Rule = rules[u.methodID]
-		r.ProblemID, r.Problem, r.Method, r.Batch, r.Settings, r.External = u.problemID, u.problem, u.method, u.batch, u.settings, u.external
+		r.ProblemID = u.problemID
+		r.Problem = u.problem
+		r.Method = u.method
+		r.Batch = u.batch
+		r.Settings = u.settings
+		r.External = u.external
 	}
 	return markAbandoned(tx, added)
 }
 
 // appendRuns reads the runs that a query picks. from must give planned_runs as r.
 func appendRuns(runs []Run, tx *sql.Tx, from, where string, args ...any) ([]Run, error) {
-	list, row, fields := runList{runs: runs}, make([]driver.Value, runRowWidth), make([]any, runRowWidth)
+	list := runList{runs: runs}
+	row := make([]driver.Value, runRowWidth)
+	fields := make([]any, runRowWidth)
 	for i := range row {
 		fields[i] = (*any)(&row[i])
 	}
@@ -134,7 +143,8 @@ func idRanges(ids []int64) string {
 	var ranges []string
 	for from, to := 0, 1; from < len(ids); to++ {
 		if to == len(ids) || ids[to] != ids[to-1]+1 {
-			ranges, from = append(ranges, fmt.Sprintf(`"%d":%d`, ids[from], ids[to-1])), to
+			ranges = append(ranges, fmt.Sprintf(`"%d":%d`, ids[from], ids[to-1]))
+			from = to
 		}
 	}
 	return "{" + strings.Join(ranges, ",") + "}"

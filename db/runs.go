@@ -101,7 +101,8 @@ func (d *DB) RunIn(ctx context.Context, reference, experiment string) (RunDetail
 		if err != nil {
 			return detail, err
 		}
-		if detail.Solved, err = detail.problem(tx); err != nil || detail.Outcome == "" {
+		detail.Solved, err = detail.problem(tx)
+		if err != nil || detail.Outcome == "" {
 			return detail, err
 		}
 		if detail.Provenance, err = readProvenance(tx, detail.ID); err != nil {

@@ -64,7 +64,8 @@ func (s *Snapshot) Select(f Filter) (_ *Selection, err error) {
 		return nil, err
 	}
 	c.Runs = len(c.runs)
-	all, runs := f.Experiment+f.Where == "", idList(c.runs)
+	all := f.Experiment+f.Where == ""
+	runs := idList(c.runs)
 	c.problems, err = s.ids(`SELECT id FROM problems WHERE ? OR id IN (SELECT problem_id FROM runs WHERE id`+inList+`)`, all, runs)
 	if err != nil {
 		return nil, err
@@ -113,7 +114,9 @@ func (c *Selection) Rows(t Table, do func(values []any) error) error {
 	// redescribed puts the chosen experiment's name and settings for a problem into the columns that the table has.
 	redescribed := func(idColumn, nameColumn, settingsColumn string) rowFunc {
 		names := t.Names()
-		id, name, settings := slices.Index(names, idColumn), slices.Index(names, nameColumn), slices.Index(names, settingsColumn)
+		id := slices.Index(names, idColumn)
+		name := slices.Index(names, nameColumn)
+		settings := slices.Index(names, settingsColumn)
 		return func(values []any) error {
 			problemID, _ := values[id].(int64)
 			if p, found := c.described[problemID]; found {

@@ -56,7 +56,8 @@ func (d *DB) Series(ctx context.Context, runID int64, metric string, w Window) (
 		}
 		s = Series{make([]int64, len(t.kept.Ticks)), make([]float64, len(t.kept.Ticks)), t.kept.Values, t.thinned}
 		for i, tick := range t.kept.Ticks {
-			s.Iterations[i], s.Passes[i] = tick.Iteration, p.Passes(tick.Work)
+			s.Iterations[i] = tick.Iteration
+			s.Passes[i] = p.Passes(tick.Work)
 			if convert != nil {
 				s.Values[i] = convert(s.Values[i])
 			}

@@ -36,7 +36,9 @@ func TestThinningKeepsEachBucketsExtremes(t *testing.T) {
 	for i := range c.Values {
 		c.Values[i] = random.NormFloat64()
 	}
-	c.Values[77_777], c.Values[5], c.Values[30_000] = 1e300, math.Inf(-1), math.NaN()
+	c.Values[77_777] = 1e300
+	c.Values[5] = math.Inf(-1)
+	c.Values[30_000] = math.NaN()
 	dbtest.StoreOne(t, d, "first", run, last, c)
 	read := func(w db.Window) db.Series { return must(d.Series(t.Context(), 1, record.Gap, w)) }
 	whole := read(db.Window{})
@@ -44,7 +46,8 @@ func TestThinningKeepsEachBucketsExtremes(t *testing.T) {
 
 	for range 40 {
 		from := random.Int64N(last / 2)
-		to, buckets := from+1+random.Int64N(last-from), 1+random.IntN(1<<random.IntN(9))
+		to := from + 1 + random.Int64N(last-from)
+		buckets := 1 + random.IntN(1<<random.IntN(9))
 		thin := read(db.Window{From: float64(from), To: float64(to), Buckets: buckets})
 		what := fmt.Sprintf("%d to %d in %d", from, to, buckets)
 		same(t, what, extremes(thin, from, to, buckets), extremes(whole, from, to, buckets))

@@ -160,7 +160,8 @@ func (s *Snapshot) Query(query string, out RowWriter, args ...any) error {
 	if err := out.Header(columns); err != nil {
 		return err
 	}
-	values, fields := make([]any, len(columns)), make([]any, len(columns))
+	values := make([]any, len(columns))
+	fields := make([]any, len(columns))
 	for i := range values {
 		fields[i] = &values[i]
 	}

@@ -59,7 +59,8 @@ func runIDs(tx *sql.Tx, keys []record.Key) ([]int64, error) {
 	var places []int
 	for i, id := range ids {
 		if id == 0 {
-			others, places = append(others, keys[i]), append(places, i)
+			others = append(others, keys[i])
+			places = append(places, i)
 		}
 	}
 	return ids, scan(tx, func(row []driver.Value) error {
@@ -94,7 +95,8 @@ func readStates(ctx context.Context, tx *sql.Tx, keys []record.Key) ([]state, er
 	var ended []int64
 	for i, id := range ids {
 		states[i] = state{id: id, claimed: claims[id] > 0, saved: checkpoints[id] > 0}
-		if _, states[i].ended = promised[id]; states[i].ended {
+		_, states[i].ended = promised[id]
+		if states[i].ended {
 			ended = append(ended, id)
 		}
 	}
@@ -131,7 +133,8 @@ func intactBytes(ctx context.Context, tx *sql.Tx, runIDs []int64) (map[int64]int
 		return sizes, err
 	}
 	// A page of the file is damaged. Find the runs that do not need it.
-	if clear(sizes); len(runIDs) > 1 {
+	clear(sizes)
+	if len(runIDs) > 1 {
 		for _, id := range runIDs {
 			one, err := intactBytes(ctx, tx, []int64{id})
 			if err != nil {

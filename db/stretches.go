@@ -24,7 +24,8 @@ func eachStretch(ctx context.Context, tx *sql.Tx, runs []Run, metric string, do 
 		from    string
 		convert func(float64) float64
 	}
-	readings, problems := map[int64]reading{}, map[int64]*record.Problem{0: nil}
+	readings := map[int64]reading{}
+	problems := map[int64]*record.Problem{0: nil}
 	var ids, outsideIDs []int64
 	for i, run := range runs {
 		if run.Outcome == "" {
@@ -42,7 +43,8 @@ func eachStretch(ctx context.Context, tx *sql.Tx, runs []Run, metric string, do 
 			return name != record.RelativeGap && (name != record.Objective || run.External)
 		}
 		if from, convert, ok := source(metric, stored, problems[run.ProblemID].StartingAt(run.InitialGap)); ok {
-			readings[run.ID], ids = reading{i, from, convert}, append(ids, run.ID)
+			readings[run.ID] = reading{i, from, convert}
+			ids = append(ids, run.ID)
 			if run.External {
 				outsideIDs = append(outsideIDs, run.ID)
 			}

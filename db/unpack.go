@@ -59,12 +59,14 @@ type iterateRows struct {
 
 // start goes on from the present rows where it can: a join on iteration asks for one after another.
 func (r *iterateRows) start(id int64, within span) error {
-	r.within, r.row = within, -1
+	r.within = within
+	r.row = -1
 	if b := r.present; b != nil && b.RunID == id && within.from >= max(r.whole, b.Iterations[0]) && within.from <= b.Iterations[len(b.Iterations)-1] {
 		return nil
 	}
 	// Starting a little early costs about nothing, and serves a join that goes backwards.
-	r.present, r.whole = nil, within.from&^(record.ChunkLength-1)
+	r.present = nil
+	r.whole = within.from &^ (record.ChunkLength - 1)
 	return r.iterateReader.start(id, r.whole)
 }
 
@@ -78,7 +80,8 @@ func (r *iterateRows) advance() (_ bool, err error) {
 				return b.Iterations[r.row] <= r.within.to, nil
 			}
 		}
-		if r.present, err = r.next(); r.present == nil {
+		r.present, err = r.next()
+		if r.present == nil {
 			return false, err
 		}
 	}
@@ -106,7 +109,8 @@ type metricRows struct {
 
 func (r *metricRows) start(id int64, _ span) (err error) {
 	r.close()
-	r.runID, r.points = id, r.points.Slice(0, 0)
+	r.runID = id
+	r.points = r.points.Slice(0, 0)
 	if fromLog, err := unpacked(r.tx, id); err != nil {
 		return err
 	} else if fromLog {
@@ -120,7 +124,8 @@ func (r *metricRows) start(id int64, _ span) (err error) {
 }
 
 func (r *metricRows) advance() (bool, error) {
-	if r.row++; r.row < len(r.points.Ticks) {
+	r.row++
+	if r.row < len(r.points.Ticks) {
 		return true, nil
 	}
 	if !r.rows.next() {
@@ -154,7 +159,9 @@ type optimumRows struct {
 }
 
 func (r *optimumRows) start(id int64, _ span) (err error) {
-	r.problemID, r.row, r.weights = id, -1, nil
+	r.problemID = id
+	r.row = -1
+	r.weights = nil
 	if stored, err := column[int64](r.tx, `SELECT 1 FROM packed_optima WHERE problem_id = ?`, id); len(stored) == 0 {
 		return err
 	}

@@ -51,7 +51,8 @@ func (d *DB) upgradeInMemory(ctx context.Context) (err error) {
 		c.pool.Close()
 		return err
 	}
-	d.copy, d.readers = c, sql.OpenDB(c.connector(c.direct.Driver(), "&_query_only=1"))
+	d.copy = c
+	d.readers = sql.OpenDB(c.connector(c.direct.Driver(), "&_query_only=1"))
 	d.readers.SetMaxIdleConns(idleConnections)
 	err = d.whileBusy(ctx, forWriter, func() error {
 		return transact(c.keeper, func(tx *sql.Tx) error { return c.fill(ctx, tx) })

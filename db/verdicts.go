@@ -52,7 +52,8 @@ func goalsOf(runs []Run, problems map[int64]*record.Problem) []record.Goal {
 		Tolerance       float64
 		StopAtTolerance bool `json:"stop_at_tolerance"`
 	}
-	goals, bySettings := make([]record.Goal, len(runs)), map[string]rules{}
+	goals := make([]record.Goal, len(runs))
+	bySettings := map[string]rules{}
 	for i, run := range runs {
 		if run.Pending() {
 			continue
@@ -120,9 +121,11 @@ func settleOldRuns(ctx context.Context, tx *sql.Tx) error {
 func settleOldRun(ctx context.Context, tx *sql.Tx, run *Run, goal record.Goal) (disproves bool, err error) {
 	var settling record.Settling
 	err = eachStretch(ctx, tx, []Run{*run}, record.Gap, func(_ int, p chunk.Points) { settling.Add(goal, p.Ticks, p.Values) })
-	if err = blame(err, run.ID, record.Gap); errors.As(err, new(*DamagedError)) || err == nil && settling.Count == 0 {
+	err = blame(err, run.ID, record.Gap)
+	if errors.As(err, new(*DamagedError)) || err == nil && settling.Count == 0 {
 		if run.Outcome == record.Converged {
-			run.IterationsToSettle, run.PassesToSettle = run.IterationsToTolerance, run.PassesToTolerance
+			run.IterationsToSettle = run.IterationsToTolerance
+			run.PassesToSettle = run.PassesToTolerance
 		}
 		return false, nil
 	}

@@ -61,12 +61,15 @@ func (t *virtualTable) BestIndex(info *vtab.IndexInfo) error {
 		info.Constraints[i].ArgIndex = len(plan)
 		plan += string(argument)
 	}
-	info.IdxStr, info.EstimatedCost, info.EstimatedRows = plan, 1e5, 1000
+	info.IdxStr = plan
+	info.EstimatedCost = 1e5
+	info.EstimatedRows = 1000
 	switch {
 	case !strings.ContainsRune(plan, argumentID):
 		info.EstimatedCost = 1e50
 	case strings.ContainsRune(plan, argumentExact):
-		info.EstimatedCost, info.EstimatedRows = 1e4, 1
+		info.EstimatedCost = 1e4
+		info.EstimatedRows = 1
 	}
 	return nil
 }
@@ -122,7 +125,8 @@ func wholeNumber(value vtab.Value) (int64, bool) {
 
 func (c *cursor) Next() (err error) {
 	c.position++
-	if c.more, err = c.rows.advance(); err == nil {
+	c.more, err = c.rows.advance()
+	if err == nil {
 		err = c.snapshot.ctx.Err()
 	}
 	return c.snapshot.remember(err)

@@ -43,7 +43,8 @@ func (d *DB) whileBusy(ctx context.Context, awaited string, try func() error) er
 
 // explainWait speaks for all the goroutines that wait.
 func (d *DB) explainWait(awaited string) {
-	last, now := d.waitExplained.Load(), time.Now()
+	last := d.waitExplained.Load()
+	now := time.Now()
 	if now.Sub(time.Unix(last, 0)) > reminder && d.waitExplained.CompareAndSwap(last, now.Unix()) {
 		fmt.Fprintf(os.Stderr, "%s is locked. Waiting for %s.\n", d.name, awaited)
 	}

@@ -30,9 +30,11 @@ func demoteRuns(tx *sql.Tx, ids []int64) error {
 	if err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM problems WHERE gap_bound = 9e999)`).Scan(&some); err != nil || !some {
 		return err
 	}
-	which, args := `TRUE`, []any(nil)
+	which := `TRUE`
+	args := []any(nil)
 	if ids != nil {
-		which, args = `run_id`+inList, []any{idList(ids)}
+		which = `run_id` + inList
+		args = []any{idList(ids)}
 	}
 	_, err := tx.Exec(`UPDATE summaries SET `+notConverged+`, iterations_to_tolerance = NULL, passes_to_tolerance = NULL
 		WHERE `+which+` AND (outcome = 'converged' OR iterations_to_tolerance NOT NULL AND `+isOfThisFormat+`) AND `+optimumIsUnknown, args...)

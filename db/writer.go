@@ -85,7 +85,8 @@ func (w *writer) rest() {
 	if w.conn != nil {
 		w.conn.Close()
 	}
-	w.wal, w.conn = nil, nil
+	w.wal = nil
+	w.conn = nil
 }
 
 func (w *writer) restIfIdle() {

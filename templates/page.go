@@ -67,7 +67,9 @@ func (p *Page) runLink(id int64) string { return p.tab(fmt.Sprint("/runs/", id))
 // pinnedAmongTheBest links to a run's curve beside each method's best.
 func (p *Page) pinnedAmongTheBest(run *report.Details) string {
 	view := p.Address
-	view.Problem, view.PinsOnly, view.Pins = run.View.Problem, false, slices.Concat(view.Pins, run.View.Pins)
+	view.Problem = run.View.Problem
+	view.PinsOnly = false
+	view.Pins = slices.Concat(view.Pins, run.View.Pins)
 	return Link("/convergence", view)
 }
 

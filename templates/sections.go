@@ -45,7 +45,9 @@ func (c Curves) bands() (labels []string) {
 // sortedBy links to the runs in a column's order, or in its reverse if they are in that order now.
 func (p *Page) sortedBy(column string) string {
 	view := p.Address
-	view.Sort, view.Descending, view.Page = column, view.Sort == column && !view.Descending, 0
+	view.Page = 0
+	view.Descending = view.Sort == column && !view.Descending
+	view.Sort = column
 	return Link(p.Path, view)
 }
 

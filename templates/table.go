@@ -90,7 +90,8 @@ var intervalText = regexp.MustCompile(`\(-?[\d.e∞-]+(–| to )-?[\d.e∞-]+\)`
 func splitAtIntervals(text string) (parts []string) {
 	from := 0
 	for _, match := range intervalText.FindAllStringIndex(text, -1) {
-		parts, from = append(parts, text[from:match[0]], text[match[0]:match[1]]), match[1]
+		parts = append(parts, text[from:match[0]], text[match[0]:match[1]])
+		from = match[1]
 	}
 	return append(parts, text[from:])
 }

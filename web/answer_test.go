@@ -113,7 +113,8 @@ func TestThePageRanksAsTheTerminalDoes(t *testing.T) {
 func TestTheToleranceIsFollowedAndKept(t *testing.T) {
 	path := stored(t, fixture{name: "stopped", stopped: true}, fixture{gap: floored, others: []string{"hard"}})
 	origin := serve(t, path)
-	own, loose := firstAnswer(t, path, ""), firstAnswer(t, path, "tolerance=0.001")
+	own := firstAnswer(t, path, "")
+	loose := firstAnswer(t, path, "tolerance=0.001")
 	if own.Methods[0].Setting == loose.Methods[0].Setting {
 		t.Fatal("the tolerance changes no setting")
 	}

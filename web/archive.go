@@ -140,7 +140,8 @@ func (a *archive) firstViews(outline *report.Outline, tolerance string) (views [
 			view, _ := report.View{Experiment: outline.Experiment.Name, Problem: problem}.With("tolerance", tolerance)
 			s := savedView{page: page, view: view.For(page.Sections...), combinations: 1, changed: page.Sections}
 			if tolerance != "" {
-				s.choices, s.combinations = 1, len(a.tolerances)
+				s.choices = 1
+				s.combinations = len(a.tolerances)
 			}
 			views = append(views, s)
 		}
@@ -155,7 +156,8 @@ func (a *archive) saveTolerances(ctx context.Context, outline *report.Outline) e
 	if err != nil {
 		return err
 	}
-	room, left := a.size+sizeForTolerances, max(fewestTolerances, int(readForTolerances/(stored.Bytes+1)))
+	room := a.size + sizeForTolerances
+	left := max(fewestTolerances, int(readForTolerances/(stored.Bytes+1)))
 	for _, priority := range []int{1, 0} {
 		for i, tolerance := range slices.Clone(a.tolerances) {
 			if i%2 != priority || tolerance == "" || a.size > room || left == 0 {
@@ -192,7 +194,8 @@ func (a *archive) explore(ctx context.Context, hasRoom func(priority int) bool) 
 
 // visit saves the sections of some views that the archive lacks, and queues the views that their controls lead to.
 func (a *archive) visit(ctx context.Context, views []savedView) error {
-	arranged, drawn := make([]*report.Arrangement, len(views)), make([][]savedSection, len(views))
+	arranged := make([]*report.Arrangement, len(views))
+	drawn := make([][]savedSection, len(views))
 	var drawing errgroup.Group
 	drawing.SetLimit(runtime.GOMAXPROCS(0))
 	for i, s := range views {
@@ -209,7 +212,8 @@ func (a *archive) visit(ctx context.Context, views []savedView) error {
 	for i, s := range views {
 		for _, section := range drawn[i] {
 			if _, held := a.held.LoadOrStore(section.key(), true); !held {
-				section.Pieces, section.html = a.add(section.html), ""
+				section.Pieces = a.add(section.html)
+				section.html = ""
 				a.sections = append(a.sections, section)
 			}
 		}
@@ -290,16 +294,19 @@ func (a *archive) queueNeighbours(from savedView, page *report.Arrangement) {
 		if c.Key == "tolerance" {
 			a.noteTolerances(c)
 		}
-		next, paired := from, c.Sets("") != nil
+		next := from
+		paired := c.Sets("") != nil
 		next.changed = slices.DeleteFunc(slices.Clone(from.changed), func(s report.Section) bool { return !slices.Contains(c.Changes, s) })
 		switch {
 		case !saves(c), c.Key == "problem", c.Key == "tolerance", len(next.changed) == 0, asked.Has(c.Key) && !paired:
 			continue
 		case asked.Has(c.Key): // the two menus of a pair count as one choice
 		case paired:
-			next.choices, next.combinations = from.choices+1, from.combinations*len(c.Options)*(len(c.Options)-1)
+			next.choices = from.choices + 1
+			next.combinations = from.combinations * len(c.Options) * (len(c.Options) - 1)
 		default:
-			next.choices, next.combinations = from.choices+1, from.combinations*len(c.Options)
+			next.choices = from.choices + 1
+			next.combinations = from.combinations * len(c.Options)
 		}
 		for _, option := range c.Options {
 			query := url.Values{}
@@ -308,7 +315,8 @@ func (a *archive) queueNeighbours(from savedView, page *report.Arrangement) {
 			}
 			if address := from.page.Path + query.Encode(); option.Value != c.Chosen && !a.queued[address] {
 				next.view, _ = report.ParseView(query)
-				a.queued[address], a.waiting[next.priority()] = true, append(a.waiting[next.priority()], next)
+				a.queued[address] = true
+				a.waiting[next.priority()] = append(a.waiting[next.priority()], next)
 			}
 		}
 	}

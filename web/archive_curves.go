@@ -57,7 +57,10 @@ func (a *archive) saveCurvesOf(ctx context.Context, view report.View, pins []rep
 	if err != nil {
 		return err
 	}
-	view.Metric, view.Against, view.PinsOnly, view.Buckets = page.Metric, page.Against, true, cellBuckets
+	view.Metric = page.Metric
+	view.Against = page.Against
+	view.PinsOnly = true
+	view.Buckets = cellBuckets
 	for view.Pins = range slices.Chunk(pins, pinsAtOnce) {
 		if a.size > sizeForCurves {
 			break

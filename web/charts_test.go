@@ -26,7 +26,8 @@ func TestAChartsTableDrawsItsDownload(t *testing.T) {
 	database, err := db.Open(t.Context(), path)
 	must(t, err)
 	defer database.Close()
-	links, kinds := regexp.MustCompile(`href="(/download/(\w+)\.toml[^"]*)"`), map[string]bool{}
+	links := regexp.MustCompile(`href="(/download/(\w+)\.toml[^"]*)"`)
+	kinds := map[string]bool{}
 	for _, address := range []string{
 		"/overview?problem=slow&method=sppam&method=sgd&colour=passes&cells=0.01_1_0_0.5&tolerance=0.01",
 		"/convergence?pin=1.20&pin=1r40&seeds=each&xscale=log&against=iterations&from=2&to=50.5&best=off",

@@ -205,7 +205,8 @@ func TestPagesOfARunningGridAreThoseOfAFreshServer(t *testing.T) {
 		for _, address := range []string{"/overview", "/overview?tolerance=0.01", "/summary?rank=gap&rank_at=best", "/runs?sort=outcome"} {
 			_, got := get(t, following+address)
 			_, want := get(t, fresh+address)
-			if _, got, _ = strings.Cut(got, "<header"); !strings.HasSuffix(want, "<header"+got) {
+			_, got, _ = strings.Cut(got, "<header")
+			if !strings.HasSuffix(want, "<header"+got) {
 				t.Errorf("%s differs from a fresh server's", address)
 			}
 		}

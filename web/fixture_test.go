@@ -51,7 +51,8 @@ func decay(run record.Run, iteration int64) float64 {
 
 func (f fixture) filled() fixture {
 	f.name, f.problem = cmp.Or(f.name, "trial"), cmp.Or(f.problem, "toy")
-	f.seeds, f.iterations = cmp.Or(f.seeds, 3), cmp.Or(f.iterations, 200)
+	f.seeds = cmp.Or(f.seeds, 3)
+	f.iterations = cmp.Or(f.iterations, 200)
 	if f.methods == nil {
 		f.methods = []string{"sgd", "sgdm", "sppam"}
 	}
@@ -99,7 +100,8 @@ func (f fixture) plan(t testing.TB, path string) *recording {
 				LeastCurvature: math.NaN(), GreatestCurvature: math.NaN(), Optimum: []record.Weight{{Feature: 1, Name: name, Value: 1}},
 			},
 		}
-		problems, r.slowness[problem.Key] = append(problems, problem), int64(1+9*i)
+		problems = append(problems, problem)
+		r.slowness[problem.Key] = int64(1 + 9*i)
 		for _, batch := range f.batches {
 			r.runs = append(r.runs, f.runsOn(problem, batch)...)
 		}
@@ -114,7 +116,10 @@ func (f fixture) plan(t testing.TB, path string) *recording {
 }
 
 func (f fixture) runsOn(problem record.Problem, batch int) (runs []record.Run) {
-	stop := map[bool]string{true: `"stop_at_tolerance":true,`}[f.stopped]
+	stop := ""
+	if f.stopped {
+		stop = `"stop_at_tolerance":true,`
+	}
 	settings := fmt.Sprintf(`{"batch":%d,"iterations":%d,"log_every":1,"sampling":"uniform",%s"tolerance":%g}`, batch, f.iterations, stop, tolerance)
 	for _, method := range f.methods {
 		betas := f.betas
@@ -144,7 +149,10 @@ func (r *recording) planConfirmation() (runs []record.Run) {
 	for _, trial := range ranking.Trials(record.Effort{Settings: 1, Scoring: 8, FirstSeed: 4 - record.MostScoringSeeds}) {
 		for _, seed := range trial.Seeds {
 			run := trial.Setting
-			run.Key, run.Problem, run.Seed, run.Stage = key(r.name, run.Method, seed), r.runs[0].Problem, seed, trial.Stage
+			run.Key = key(r.name, run.Method, seed)
+			run.Problem = r.runs[0].Problem
+			run.Seed = seed
+			run.Stage = trial.Stage
 			runs = append(runs, run)
 		}
 	}
@@ -173,9 +181,14 @@ func (r *recording) result(run record.Run) record.Update {
 	var gaps []float64
 	for iteration := range r.iterations + 1 {
 		gap := r.gap(run, iteration/r.slowness[run.Problem])
-		ticks, gaps = append(ticks, record.Tick{Iteration: iteration, Work: iteration}), append(gaps, gap)
-		summary.Iterations, summary.Passes = iteration, float64(iteration)/10
-		summary.FinalObjective, summary.FinalGap, summary.FinalRelativeGap, summary.FinalSquaredDistance = gap, gap, gap, gap
+		ticks = append(ticks, record.Tick{Iteration: iteration, Work: iteration})
+		gaps = append(gaps, gap)
+		summary.Iterations = iteration
+		summary.Passes = float64(iteration) / 10
+		summary.FinalObjective = gap
+		summary.FinalGap = gap
+		summary.FinalRelativeGap = gap
+		summary.FinalSquaredDistance = gap
 		if math.IsInf(gap, 0) {
 			summary.Outcome = record.Diverged
 			break

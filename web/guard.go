@@ -61,7 +61,8 @@ func firstLabel(host string) string {
 // the address into a cookie, so that links copied from the address bar do not carry it.
 func (g guard) checkReader(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		query, reader := r.URL.Query(), peerOf(r)
+		query := r.URL.Query()
+		reader := peerOf(r)
 		cookie, err := r.Cookie(g.cookie)
 		switch {
 		case equal(query.Get("token"), g.token):

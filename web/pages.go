@@ -32,7 +32,8 @@ func homePage(r *request, database string) (templ.Component, error) {
 
 func failurePage(r *request, err error) templ.Component {
 	r.Title = map[int]string{http.StatusNotFound: "Not found", http.StatusBadRequest: "This view cannot be shown"}[status(err)]
-	r.Title, r.Arranged = cmp.Or(r.Title, "Something went wrong"), nil
+	r.Title = cmp.Or(r.Title, "Something went wrong")
+	r.Arranged = nil
 	return templates.Failure(r.Title, err.Error(), r.waysOut())
 }
 
@@ -68,11 +69,13 @@ func (r *request) findExperiment(view report.View) error {
 	if err != nil {
 		return err
 	}
-	r.Outline, r.Experiment = outline, db.Experiment{Experiment: outline.Experiment}
+	r.Outline = outline
+	r.Experiment = db.Experiment{Experiment: outline.Experiment}
 	if i := slices.IndexFunc(r.experiments, func(e db.Experiment) bool { return e.ID == outline.Experiment.ID }); i >= 0 {
 		r.Experiment = r.experiments[i]
 	}
-	r.Experiment.Runs, r.Experiment.Finished = outline.Runs, outline.Finished
+	r.Experiment.Runs = outline.Runs
+	r.Experiment.Finished = outline.Finished
 	r.Experiment.Unfinished = outline.Unfinished
 	return nil
 }
@@ -83,7 +86,10 @@ func (r *request) arrange(page report.Page) error {
 	if err != nil {
 		return err
 	}
-	r.Arranged, r.Address, r.Section, r.Title = arranged, arranged.Address, report.Heading, page.Title
+	r.Arranged = arranged
+	r.Address = arranged.Address
+	r.Section = report.Heading
+	r.Title = page.Title
 	if r.Address.Experiment == "" { // a run that no experiment holds
 		return nil
 	}
@@ -93,8 +99,11 @@ func (r *request) arrange(page report.Page) error {
 
 // within is the request for one section of its page.
 func (r *request) within(section report.Section) *request {
-	own, page := *r, *r.Page
-	own.Page, page.Section, page.View = &page, section, r.Arranged.ViewOf(section)
+	own := *r
+	page := *r.Page
+	own.Page = &page
+	page.Section = section
+	page.View = r.Arranged.ViewOf(section)
 	return &own
 }
 

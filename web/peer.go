@@ -20,7 +20,8 @@ type peer struct {
 var findUser = socketUser
 
 func identify(conn net.Conn) peer {
-	theirs, ours := endOf(conn.RemoteAddr()), endOf(conn.LocalAddr())
+	theirs := endOf(conn.RemoteAddr())
+	ours := endOf(conn.LocalAddr())
 	uid, found := findUser(theirs, ours)
 	switch {
 	case found:
@@ -33,7 +34,8 @@ func identify(conn net.Conn) peer {
 
 // knowsUsers reports whether this system says whose a socket is, by asking about the server's own.
 func knowsUsers(listener net.Listener) bool {
-	own, anywhere := endOf(listener.Addr()), netip.IPv4Unspecified()
+	own := endOf(listener.Addr())
+	anywhere := netip.IPv4Unspecified()
 	if own.Addr().Is6() {
 		anywhere = netip.IPv6Unspecified()
 	}

@@ -14,7 +14,8 @@ import (
 func socketUser(local, remote netip.AddrPort) (uid int, found bool) {
 	// A socket of either family can have IPv4 addresses.
 	for _, table := range []string{"/proc/self/net/tcp", "/proc/self/net/tcp6"} {
-		if uid, found = findSocket(table, local, remote); found {
+		uid, found = findSocket(table, local, remote)
+		if found {
 			return uid, !isUnmapped(uid)
 		}
 	}

@@ -17,7 +17,8 @@ func TestOnlyAnOpenSocketHasAUser(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		theirs, ours := endOf(client.LocalAddr()), endOf(client.RemoteAddr())
+		theirs := endOf(client.LocalAddr())
+		ours := endOf(client.RemoteAddr())
 		if uid, found := socketUser(theirs, ours); !found || uid != os.Geteuid() || !knowsUsers(listener) {
 			t.Errorf("%s: user %d, found %v", addr, uid, found)
 		}

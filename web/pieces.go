@@ -35,7 +35,8 @@ func (p *pieces) add(text string) (numbers []int) {
 		if !found || !closed {
 			return append(numbers, p.number(text))
 		}
-		numbers, text = append(numbers, p.number(before), p.number("[["+points+"]]")), after
+		numbers = append(numbers, p.number(before), p.number("[["+points+"]]"))
+		text = after
 	}
 	return numbers
 }
@@ -45,8 +46,10 @@ func (p *pieces) number(piece string) int {
 	if known {
 		return number
 	}
-	piece, number = strings.Clone(piece), len(p.numbers)
-	p.numbers[piece], p.open = number, append(p.open, piece)
+	piece = strings.Clone(piece)
+	number = len(p.numbers)
+	p.numbers[piece] = number
+	p.open = append(p.open, piece)
 	p.length += len(piece)
 	if p.length > blockLength {
 		p.closeBlock()
@@ -56,7 +59,10 @@ func (p *pieces) number(piece string) int {
 
 func (p *pieces) closeBlock() {
 	b := block{First: len(p.numbers) - len(p.open), Packed: packed(p.open)}
-	p.Blocks, p.size, p.open, p.length = append(p.Blocks, b), p.size+len(b.Packed), nil, 0
+	p.Blocks = append(p.Blocks, b)
+	p.size = p.size + len(b.Packed)
+	p.open = nil
+	p.length = 0
 }
 
 // packed is plain data as JSON in gzip.

@@ -53,7 +53,8 @@ func (r *request) withTheory(heatmaps *report.Heatmaps) (templates.Stability, er
 		return s, nil
 	}
 	view := r.View
-	view.Colour, view.Cells = "", "" // so that a new colouring or zoom fetches nothing
+	view.Colour = ""
+	view.Cells = "" // so that a new colouring or zoom fetches nothing
 	if !r.Saved {
 		s.SlowTheory = templates.Link("/theory", view)
 		return s, nil
@@ -131,7 +132,8 @@ func runsSection(r *request) (templ.Component, error) {
 	var complaint error
 	if mistake.Is(err) && r.View.Filter != "" {
 		// The reader needs the page to mend the filter, and its download is of the table that it shows.
-		r.View.Filter, complaint = "", err
+		r.View.Filter = ""
+		complaint = err
 		table, err = r.report.Runs(r.ctx, r.View)
 	}
 	return templates.Runs(r.Page, table, complaint), err

@@ -70,9 +70,11 @@ func Listen(config Config) (*Server, error) {
 
 	g := guard{host: host, exposed: !bound.IP.IsLoopback(), token: s.Token, cookie: "tracker-" + port}
 	g.admitsOwner = !g.exposed && knowsUsers(listener)
-	start, query := "/", url.Values{}
+	start := "/"
+	query := url.Values{}
 	if config.Experiment != "" {
-		start, query = "/overview", report.View{Experiment: config.Experiment}.Query()
+		start = "/overview"
+		query = report.View{Experiment: config.Experiment}.Query()
 	}
 	address := func() string { return s.Origin + (&url.URL{Path: start, RawQuery: query.Encode()}).String() }
 	s.URL = address()

@@ -56,7 +56,9 @@ func (s *source) current(ctx context.Context) (snapshot, error) {
 			database.Close()
 			return snapshot{}, err
 		}
-		s.info, s.opened, s.last = file, time.Now(), snapshot{database: database, report: report.New(database)}
+		s.info = file
+		s.opened = time.Now()
+		s.last = snapshot{database: database, report: report.New(database)}
 	}
 	changes, err := s.last.database.Changes(ctx)
 	if err != nil {
@@ -75,7 +77,9 @@ func (s *source) current(ctx context.Context) (snapshot, error) {
 	if changes == s.changes && abandoned(experiments) != abandoned(s.last.experiments) {
 		s.last.report = report.New(s.last.database)
 	}
-	s.changes, s.read, s.last.experiments = changes, time.Now(), experiments
+	s.changes = changes
+	s.read = time.Now()
+	s.last.experiments = experiments
 	s.last.changes = fmt.Sprint(s.opened.UnixNano(), changes, anyRunning(experiments), abandoned(experiments))
 	return s.last, nil
 }

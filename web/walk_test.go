@@ -36,7 +36,8 @@ func TestARandomWalk(t *testing.T) {
 		must(t, err)
 		return number
 	}
-	steps, seed := setting("TRACKER_WALK_STEPS", "300"), setting("TRACKER_WALK_SEED", "1")
+	steps := setting("TRACKER_WALK_STEPS", "300")
+	seed := setting("TRACKER_WALK_SEED", "1")
 	page := browsertest.New(t)
 	path := stored(t, fixture{name: "older", methods: []string{"sgd"}}, crowded)
 	w := walker{t: t, page: page, origin: serve(t, path), random: rand.New(rand.NewPCG(uint64(seed), 0))}

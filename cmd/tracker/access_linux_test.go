@@ -57,7 +57,8 @@ func TestOtherUsersNeedTheToken(t *testing.T) {
 		}
 	}
 	cmd := command(dir, "serve", "--ingest", "--addr", "127.0.0.1:0")
-	cmd.Path, cmd.ExtraFiles = "/proc/self/fd/3", []*os.File{program}
+	cmd.Path = "/proc/self/fd/3"
+	cmd.ExtraFiles = []*os.File{program}
 	cmd.Env = append(cmd.Env, "XDG_CONFIG_HOME="+dir)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: owner, Gid: owner}}
 	printed := watch(t, cmd)

@@ -45,7 +45,8 @@ methods = ["svrg-admm", "asvrg-admm", "asvrg-admm-ns"]
 eta = [1.5, 3, 6, 12, 18, 24, 36, 48]
 beta = [0.3, 0.5, 0.8]
 batch = 10`, filepath.Join(dir, "a9a")))
-	plain, pulled := bestRelativeGap(r, "svrg-admm"), bestRelativeGap(r, "asvrg-admm")
+	plain := bestRelativeGap(r, "svrg-admm")
+	pulled := bestRelativeGap(r, "asvrg-admm")
 	t.Logf("svrg-admm %.2g, asvrg-admm %.2g, asvrg-admm-ns %.2g", plain, pulled, bestRelativeGap(r, "asvrg-admm-ns"))
 	if !(2*pulled < plain) {
 		t.Error("asvrg-admm is not twice ahead")

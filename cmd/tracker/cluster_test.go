@@ -99,7 +99,9 @@ func freePorts(t *testing.T, count int) (ports []int) {
 func startDaemon(t *testing.T, name string, args ...string) {
 	var log bytes.Buffer
 	cmd := exec.Command(name, args...)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &log, &log, time.Second
+	cmd.Stdout = &log
+	cmd.Stderr = &log
+	cmd.WaitDelay = time.Second
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}

@@ -38,7 +38,9 @@ func planConfirmation(out io.Writer, plan *runner.Plan, g *grid.Grid) int64 {
 
 // confirm takes each method's leading settings to fresh seeds, a stage at a time, and leaves the results in the ranking.
 func (f *runFlags) confirm(cmd *cobra.Command, database *db.DB, recorder *db.Recorder, plan *runner.Plan, ranking *report.Ranking) error {
-	ctx, start, computed := cmd.Context(), time.Now(), 0
+	ctx := cmd.Context()
+	start := time.Now()
+	computed := 0
 	effort := plan.Effort(ranking.Foresee, func(s runner.Size) float64 { return float64(diskBytes(s)) / float64(f.confirmationRoom) })
 	if effort.Scoring == 0 && effort.Share != nil {
 		cmd.PrintErrln("Confirming would add too much to this grid's time or size. To do it all the same, put confirm = 10 at the top of the file.")

@@ -93,7 +93,9 @@ func TestConfirmationFollowsShardsAndSurvivesKills(t *testing.T) {
 func TestTheAnswerHoldsOnOtherSeeds(t *testing.T) {
 	const unseen = 100
 	truth := ran(t, raceGrid(confirmedTop+fmt.Sprint("confirm = 0\nevaluate_every = 30\nseeds = ", unseen)))
-	ahead, covered, intervals := map[[2]string]bool{}, 0, 0
+	ahead := map[[2]string]bool{}
+	covered := 0
+	intervals := 0
 	for trial := range 6 {
 		dir, _ := ranIn(t, raceGrid(confirmedTop+fmt.Sprintf("evaluate_every = 30\nseeds = [%d]", 1000+trial)))
 		results := ranked(t, dir)

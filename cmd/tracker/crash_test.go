@@ -44,7 +44,8 @@ func unbrokenRun(t *testing.T) (map[string][sha256.Size]byte, time.Duration) {
 		dir, start := t.TempDir(), time.Now()
 		writeFile(t, dir, "grid.toml", mishapGrid)
 		tracker(t, dir, "run", "grid.toml")
-		unbroken.took, unbroken.prints = time.Since(start), exported(t, dir).fingerprints()
+		unbroken.took = time.Since(start)
+		unbroken.prints = exported(t, dir).fingerprints()
 	})
 	return unbroken.prints, unbroken.took
 }
@@ -157,7 +158,8 @@ func TestRunsOnAFullDiskFinishWithTheSameBits(t *testing.T) {
 			self, "-test.v", "-test.timeout=0", "-test.run=^"+t.Name()+"$")
 		cmd.Env = append(os.Environ(), "TRACKER_SMALL_DISK="+t.TempDir())
 		output, err := cmd.CombinedOutput()
-		if t.Logf("%s", output); err != nil {
+		t.Logf("%s", output)
+		if err != nil {
 			t.Fatal(err)
 		}
 		return

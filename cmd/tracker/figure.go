@@ -122,7 +122,8 @@ func figureOfFlags(flags *pflag.FlagSet, kind, path string, width float64) (grid
 	}
 	view, err := figureView(flags, kind)
 	f := figure.OfView(kind, path, view)
-	f.Width, f.Strict = width, flags.Changed("at") || flags.Changed("metric")
+	f.Width = width
+	f.Strict = flags.Changed("at") || flags.Changed("metric")
 	if flags.Changed("problem") && view.Problem != "" {
 		f.Problems = []string{view.Problem}
 	}

@@ -18,7 +18,8 @@ import (
 // drawFigures replaces no file unless every figure can be drawn and written.
 func drawFigures(cmd *cobra.Command, d *db.DB, file *grid.FigureFile) error {
 	source := report.New(d)
-	drawn, failures := make([]figure.Drawn, len(file.Figures)), make([]error, len(file.Figures))
+	drawn := make([]figure.Drawn, len(file.Figures))
+	failures := make([]error, len(file.Figures))
 	for i, f := range file.Figures {
 		if file.Grid.Name != "" && !f.View.Has("experiment") {
 			experiment, err := d.ExperimentOfGrid(cmd.Context(), file.Grid)

@@ -173,7 +173,8 @@ theory = false
 	writeFile(t, other, "grid.toml", "confirm = 0\n[[problem]]\nmodel = \"linear\"\nrows = 9\nfeatures = 2\n[[sweep]]\nmethods = \"gd\"\n")
 	tracker(t, other, "run", "grid.toml", "--db", "../tracker.db")
 	printed := tracker(t, other, "figure", "../grid.toml", "--db", "../tracker.db").stdout
-	svg, pdf := readText(t, filepath.Join(dir, "curves.svg")), readText(t, filepath.Join(dir, "maps.pdf"))
+	svg := readText(t, filepath.Join(dir, "curves.svg"))
+	pdf := readText(t, filepath.Join(dir, "maps.pdf"))
 	if !regexp.MustCompile(`(?s)>Noiseless<.*#123456.*>&lt;b&gt;&amp;<.*>SPPAM<.*>sgd`).MatchString(svg) || strings.Contains(svg, "sgdm") {
 		t.Errorf("the figure is not as its table says:\n%.2000s", svg)
 	}

@@ -43,7 +43,8 @@ func TestGolden(t *testing.T) {
 
 func checkGolden(t *testing.T, r results) {
 	for _, row := range goldenRows(t, "optima.csv") {
-		got, want := r.number(`SELECT optimal_objective FROM problems WHERE name = ?`, row[0]), parse(t, row[1])
+		got := r.number(`SELECT optimal_objective FROM problems WHERE name = ?`, row[0])
+		want := parse(t, row[1])
 		allowed, _ := goldenTolerances(row[0])
 		if !(math.Abs(got-want) <= allowed*math.Abs(want)) {
 			t.Errorf("%s: F* = %v, want %v", row[0], got, want)

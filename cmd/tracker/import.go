@@ -27,7 +27,8 @@ and importing one again brings its runs up to date.`,
 		Example: "  tracker import sweep.csv --run run --step epoch --method optimizer\n  tracker import mlruns\n  tracker import mlflow.db",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	path, flags := databaseFlag(cmd), cmd.Flags()
+	path := databaseFlag(cmd)
+	flags := cmd.Flags()
 	o := imports.Options{Roles: outside.Roles{}}
 	flags.StringArrayVar(&o.Run, "run", nil, "the `column` that names a row's run; repeat it if that takes several")
 	flags.StringVar(&o.Step, "step", "", "the `column` of steps; without it, each run's rows are numbered")

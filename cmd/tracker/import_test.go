@@ -21,7 +21,8 @@ func queried(t *testing.T, dir, database, query string) string {
 }
 
 func TestImportTheManualsTable(t *testing.T) {
-	dir, table := t.TempDir(), codeBlocks(t, "docs/import.md", "csv")[0]
+	dir := t.TempDir()
+	table := codeBlocks(t, "docs/import.md", "csv")[0]
 	call := manualCalls(t, "docs/import.md")[0]
 	const query = "SELECT id, method, eta, iterations, final_objective FROM runs ORDER BY id"
 	imported := func(text, want string, more ...string) {
@@ -118,7 +119,9 @@ func TestImportEqualsLoggingLive(t *testing.T) {
 
 // TestImportTheClusterRecipe runs the manual's job script as Slurm would, for two tasks at once, of which one is killed.
 func TestImportTheClusterRecipe(t *testing.T) {
-	python, shell, dir := testkit.Python(t), testkit.Program(t, "bash"), t.TempDir()
+	python := testkit.Python(t)
+	shell := testkit.Program(t, "bash")
+	dir := t.TempDir()
 	writeFile(t, dir, "job.sh", codeBlocks(t, "docs/clusters.md", "bash")[0])
 	writeFile(t, dir, "train.py", `import os, signal, sys, mlflow
 task = int(sys.argv[1])

@@ -21,7 +21,8 @@ func (s ingestServer) wantRows(experiment, columns, want string) {
 	s.t.Helper()
 	got := ask(s.t, s.dir, `SELECT `+columns+` FROM runs r JOIN logged_runs l ON l.run_id = r.id WHERE r.id IN (
 		SELECT run_id FROM experiment_runs JOIN experiments e ON e.id = experiment_id WHERE e.name = '`+experiment+`') ORDER BY eta, r.id`)
-	if got = strings.ReplaceAll(got, "\n", " "); got != want {
+	got = strings.ReplaceAll(got, "\n", " ")
+	if got != want {
 		s.t.Errorf("%s has\n%s, want\n%s", experiment, got, want)
 	}
 }

@@ -139,7 +139,8 @@ func TestIngestKeepsAcknowledgedWritesThroughKills(t *testing.T) {
 		killed, enough := make(chan struct{}), acknowledged+20
 		// As a client would, this starts with the write that the last kill left unanswered.
 		for s.call("POST", "runs/log-metric", fmt.Sprintf(`{"run_id":%q,"key":"loss","step":%d,"value":%[2]d}`, id, acknowledged), new(any)) == nil {
-			if acknowledged++; acknowledged == enough {
+			acknowledged++
+			if acknowledged == enough {
 				time.AfterFunc(time.Duration(1+3*round)*time.Millisecond, func() { s.kill(); close(killed) })
 			}
 		}
@@ -234,7 +235,8 @@ func TestIngestTheExampleBesideSPPAM(t *testing.T) {
 			}
 		}
 		for _, view := range []string{"convergence", "difference", "sensitivity", "runs"} {
-			if page.Open(s.uri + "/" + view + "?experiment=grid"); !strings.Contains(page.Text("main"), "qhm") {
+			page.Open(s.uri + "/" + view + "?experiment=grid")
+			if !strings.Contains(page.Text("main"), "qhm") {
 				t.Errorf("the page %s lacks the outside method", view)
 			}
 		}

@@ -11,7 +11,8 @@ import (
 
 // TestMethodsEqualTheirLibraries compares every iterate of the grid's runs with PyTorch's or optax's.
 func TestMethodsEqualTheirLibraries(t *testing.T) {
-	python, dir := testkit.Python(t, "torch", "optax"), t.TempDir()
+	python := testkit.Python(t, "torch", "optax")
+	dir := t.TempDir()
 	t.Parallel()
 	oracle, err := filepath.Abs("../../runner/oracle")
 	if err != nil {
@@ -33,7 +34,8 @@ func TestMethodsEqualTheirLibraries(t *testing.T) {
 	}
 	worst := 0.0
 	for run, difference := range differences {
-		if worst = max(worst, difference); difference > 1e-9 {
+		worst = max(worst, difference)
+		if difference > 1e-9 {
 			t.Errorf("%s differs by %.1e", run, difference)
 		}
 	}

@@ -82,7 +82,8 @@ beta = [0, 0.4, 0.8]
 		for _, panel := range chart.Panels {
 			for _, cell := range panel.Cells {
 				cells++
-				run, where := cell.Pin.Run, fmt.Sprintf("%s of %s at %d, %d", colouring, panel.Method, cell.Column, cell.Row)
+				run := cell.Pin.Run
+				where := fmt.Sprintf("%s of %s at %d, %d", colouring, panel.Method, cell.Column, cell.Row)
 				if colouring != report.ByShare {
 					equalNumbers(t, where, cell.Value, median(expression, run))
 					continue

@@ -67,7 +67,8 @@ func TestNetworksEqualPyTorchs(t *testing.T) {
 	worst := map[string]float64{}
 	for run, byMetric := range differences {
 		for metric, difference := range byMetric {
-			if worst[metric] = max(worst[metric], difference); difference > 1e-9 {
+			worst[metric] = max(worst[metric], difference)
+			if difference > 1e-9 {
 				t.Errorf("%s: the difference in %s is %.1e", run, metric, difference)
 			}
 		}
@@ -134,7 +135,8 @@ func TestANetworkClaimsNoOptimum(t *testing.T) {
 	// Judging stored runs by a tolerance gives what running with it does.
 	writeFile(t, dir, "tolerance.toml", "tolerance = 0.5\n"+readText(t, filepath.Join(dir, "grid.toml")))
 	tracker(t, dir, "run", "tolerance.toml", "--db", "tolerance.db")
-	judged, run := tracker(t, dir, "rank", "--tolerance", "0.5").stdout, tracker(t, dir, "rank", "--db", "tolerance.db").stdout
+	judged := tracker(t, dir, "rank", "--tolerance", "0.5").stdout
+	run := tracker(t, dir, "rank", "--db", "tolerance.db").stdout
 	if judged != run || !strings.Contains(run, "settle") {
 		t.Errorf("judged by a tolerance:\n%s\nrun with it:\n%s", judged, run)
 	}
@@ -148,7 +150,8 @@ func TestTheLeastAndTheConstantLoss(t *testing.T) {
 		"softmax":  {0, 1.5 * math.Ln2},
 		"poisson":  {1 - 0.75*math.Log(3), 1},
 	} {
-		dir, positive := t.TempDir(), map[string]string{"logistic": "positive = 3"}[model]
+		dir := t.TempDir()
+		positive := map[string]string{"logistic": "positive = 3"}[model]
 		writeFile(t, dir, "data.libsvm", "0 1:1\n0 1:2\n1 1:3\n3 1:5\n")
 		writeFile(t, dir, "grid.toml", fmt.Sprintf("confirm = 0\n[[problem]]\nmodel = %q\ndata = \"data.libsvm\"\nhidden = 2\n%s\n"+
 			"[[sweep]]\nmethods = \"sgd\"\n", model, positive))
@@ -171,7 +174,8 @@ func TestWrittenWeightsAreAStart(t *testing.T) {
 		"model = \"poisson\"\nhidden = [3, 2]\n" + data,
 		"model = \"softmax\"\nhidden = [3]\n" + data,
 	} {
-		dir, grid := t.TempDir(), "iterations = 5\nconfirm = 0\n[[sweep]]\nmethods = \"gd\"\neta = 0.05\n[[problem]]\n"+problem
+		dir := t.TempDir()
+		grid := "iterations = 5\nconfirm = 0\n[[sweep]]\nmethods = \"gd\"\neta = 0.05\n[[problem]]\n" + problem
 		writeFile(t, dir, "data.libsvm", "7 1:1 4:2\n8 1:2 2:1\n9 1:3 4:-1\n7 2:5\n9 1:-1 2:1 4:1\n") // no row uses feature 3
 		writeFile(t, dir, "grid.toml", strings.Replace(grid, "iterations = 5", "iterations = 10", 1))
 		tracker(t, dir, "run", "grid.toml", "--db", "whole.db")

@@ -88,7 +88,8 @@ func TestAGridRunAgainKeepsNoRunOfAnotherVersion(t *testing.T) {
 	var grid string
 	before.each(`SELECT grid FROM experiments`, func() { writeFile(t, dir, "grid.toml", grid) }, &grid)
 	tracker(t, dir, "run", "grid.toml")
-	old, now := before.fingerprints(), exported(t, dir, "--experiment", "grid").fingerprints()
+	old := before.fingerprints()
+	now := exported(t, dir, "--experiment", "grid").fingerprints()
 	for key := range now {
 		if _, kept := old[key]; kept {
 			t.Errorf("run %s was kept", key)

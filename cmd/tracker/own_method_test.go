@@ -58,7 +58,8 @@ func withMethodFile(t *testing.T) string {
 
 func TestPastedBuiltinsGiveTheSameBits(t *testing.T) {
 	t.Parallel()
-	dir, all := t.TempDir(), "passes = 6\nconfirm = 0\n"+smallRidge+"[[sweep]]\nmethods = 'all'\nbatch = 2\n"
+	dir := t.TempDir()
+	all := "passes = 6\nconfirm = 0\n" + smallRidge + "[[sweep]]\nmethods = 'all'\nbatch = 2\n"
 	var names []string
 	for _, m := range method.All() {
 		names = append(names, m.Name)
@@ -81,7 +82,10 @@ func TestOwnMethodManual(t *testing.T) {
 	if len(blocks) != 4 {
 		t.Fatalf("the page has %d examples, and this runs 4", len(blocks))
 	}
-	polyak, namesAFile, averaged, loopless := blocks[0], blocks[1], blocks[2], blocks[3]
+	polyak := blocks[0]
+	namesAFile := blocks[1]
+	averaged := blocks[2]
+	loopless := blocks[3]
 
 	dir := t.TempDir()
 	writeFile(t, dir, "grid.toml", loopless)

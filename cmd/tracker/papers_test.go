@@ -53,7 +53,8 @@ func TestQuadraticRegionsAreThePredictedOnes(t *testing.T) {
 	stableWithNegativeEta := 0
 	summaries(t, example(t, "quadratic")).each(`SELECT method, eta, ifnull(beta, 0), outcome FROM runs WHERE eta != 0`, func() {
 		family, _ := theory.FamilyOf(name)
-		rate, stable := family.Rate(eta, beta, eigenvalues), outcome == "converged" || outcome == "stable"
+		rate := family.Rate(eta, beta, eigenvalues)
+		stable := outcome == "converged" || outcome == "stable"
 		if math.Abs(rate-1) > 0.15 && stable != (rate < 1) {
 			t.Errorf("%s at η = %v, β = %v is %s, but its predicted rate is %v", name, eta, beta, outcome, rate)
 		}

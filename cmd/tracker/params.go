@@ -33,10 +33,13 @@ With an empty name, the usual names count again.`,
 	}
 	cmd.ValidArgsFunction = completeExperiments(path)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		ctx, chosen, open := cmd.Context(), outside.Roles{}, db.Open
+		ctx := cmd.Context()
+		chosen := outside.Roles{}
+		open := db.Open
 		for _, role := range outside.AllRoles {
 			if flag := cmd.Flag(string(role)); flag.Changed {
-				chosen[role], open = flag.Value.String(), db.Edit
+				chosen[role] = flag.Value.String()
+				open = db.Edit
 			}
 		}
 		database, err := open(ctx, *path)

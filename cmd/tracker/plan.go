@@ -84,7 +84,8 @@ func checkSize(plan *runner.Plan, missing runner.Size, reserved int64, g *grid.G
 	if err != nil {
 		return err
 	}
-	need, room := diskBytes(missing)+reserved, min(g.MaxSize, free)
+	need := diskBytes(missing) + reserved
+	room := min(g.MaxSize, free)
 	if need <= room {
 		return nil
 	}

@@ -23,7 +23,8 @@ func rankCommand() *cobra.Command {
 			"  tracker rank --summary --format latex",
 		Args: cobra.NoArgs,
 	}
-	flags, path := cmd.Flags(), databaseFlag(cmd)
+	flags := cmd.Flags()
+	path := databaseFlag(cmd)
 	// Each of these sets a key of the report's address, so the two are read alike.
 	keys := map[string]string{}
 	for _, f := range []struct{ name, key, usage string }{

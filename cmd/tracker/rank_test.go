@@ -64,7 +64,8 @@ func TestAnotherToleranceRanksAsAGridWithItWould(t *testing.T) {
 	dir, _ := ranIn(t, raceGrid(top+"tolerance = 1e-8"))
 	for _, tolerance := range []string{"0.05", "1e-4"} {
 		own, _ := ranIn(t, raceGrid(top+"tolerance = "+tolerance))
-		got, want := tracker(t, dir, "rank", "--details", "--tolerance", tolerance), tracker(t, own, "rank", "--details")
+		got := tracker(t, dir, "rank", "--details", "--tolerance", tolerance)
+		want := tracker(t, own, "rank", "--details")
 		if diff := cmp.Diff(want.stdout, got.stdout); diff != "" || !strings.Contains(got.stdout, "Not confirmed") {
 			t.Errorf("at %s (-own grid +judged anew):\n%s", tolerance, diff)
 		}

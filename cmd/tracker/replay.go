@@ -55,14 +55,16 @@ func replayCommand() *cobra.Command {
 		// Only some of the experiments may still have their files.
 		var replayed *runner.Replayed
 		for _, stored.Problem = range problems {
-			if replayed, err = runner.Replay(cmd.Context(), *stored, kernels); !mistake.Is(err) {
+			replayed, err = runner.Replay(cmd.Context(), *stored, kernels)
+			if !mistake.Is(err) {
 				break
 			}
 		}
 		if err != nil {
 			return err
 		}
-		out, values := cmd.OutOrStdout(), counted(replayed.Values, "value")
+		out := cmd.OutOrStdout()
+		values := counted(replayed.Values, "value")
 		if stored.Numerics == record.Numerics {
 			fmt.Fprintf(out, "Run %s is the same, bit for bit, in all %s.\n", args[0], values)
 		} else {

@@ -107,8 +107,10 @@ func (f *runFlags) run(cmd *cobra.Command, path string) (wait func() error, err 
 	if f.dryRun {
 		out = cmd.OutOrStdout()
 	}
-	missing, reserved := printPlan(out, plan, f, kernels), int64(0)
-	if f.confirmationRoom = confirmationRoom(plan, g); f.shard.count == 0 && missing.Runs > 0 {
+	missing := printPlan(out, plan, f, kernels)
+	reserved := int64(0)
+	f.confirmationRoom = confirmationRoom(plan, g)
+	if f.shard.count == 0 && missing.Runs > 0 {
 		reserved = planConfirmation(out, plan, g)
 	}
 	wait = func() error { return nil }
@@ -170,7 +172,8 @@ func (f *runFlags) plan(ctx context.Context, g *grid.Grid, kernels *lanes.Kernel
 
 	plan, err := runner.NewPlan(ctx, g, kernels, func(ctx context.Context, key record.Key) (p record.Problem, found bool, err error) {
 		for _, source := range sources {
-			if p, found, err = source.SolvedProblem(ctx, key); found || err != nil {
+			p, found, err = source.SolvedProblem(ctx, key)
+			if found || err != nil {
 				break
 			}
 		}
@@ -261,7 +264,8 @@ func (f *runFlags) answer(cmd *cobra.Command, database *db.DB, recorder *db.Reco
 			break
 		}
 		ranked = experiment
-		if ranking, failure = report.Rank(cmd.Context(), database, report.View{Experiment: experiment}); failure == nil {
+		ranking, failure = report.Rank(cmd.Context(), database, report.View{Experiment: experiment})
+		if failure == nil {
 			failure = f.confirm(cmd, database, recorder, plan, ranking)
 		}
 	}

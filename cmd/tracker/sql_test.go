@@ -151,7 +151,8 @@ func TestCtrlCEndsAnEndlessQuery(t *testing.T) {
 	}
 	bufio.NewReader(out).ReadByte()
 	cmd.Process.Signal(os.Interrupt)
-	if cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
+	cmd.Wait()
+	if cmd.ProcessState.ExitCode() != 130 {
 		t.Errorf("it ended with %v", cmd.ProcessState)
 	}
 }
@@ -162,7 +163,8 @@ func TestADatabaseInAReadOnlyFolder(t *testing.T) {
 	if err := exec.Command(unshare, "-rm", "true").Run(); err != nil {
 		testkit.Lack(t, "needs a mount namespace: "+err.Error())
 	}
-	dir, out := queriedFolder(t), filepath.Join(t.TempDir(), "out.db")
+	dir := queriedFolder(t)
+	out := filepath.Join(t.TempDir(), "out.db")
 	got := otherProgram(t, dir, unshare, "-rm", "sh", "-ec", `mount --bind -o ro "$1" "$1"; cd "$1"
 		tracker export "$2" >/dev/null
 		tracker sql 'SELECT count(DISTINCT run_id) AS n FROM iterates'

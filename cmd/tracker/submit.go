@@ -79,7 +79,8 @@ func locate(s *slurm.Submission, gridPath, database string) error {
 	if err != nil {
 		return err
 	}
-	s.GridText, s.MethodFiles = g.Text, g.MethodFiles
+	s.GridText = g.Text
+	s.MethodFiles = g.MethodFiles
 	var errs [3]error
 	s.GridPath, errs[0] = filepath.Abs(gridPath)
 	s.Database, errs[1] = filepath.Abs(database)

@@ -47,7 +47,8 @@ func wantWhole(t *testing.T, dir string) {
 		var columns string
 		const oldColumns = `SELECT group_concat(name) FROM pragma_table_info(?, 'old') WHERE name != 'outcome'`
 		dbtest.Check(r.db.QueryRow(oldColumns, table).Scan(&columns))
-		old, now := "SELECT "+columns+" FROM old."+table, "SELECT "+columns+" FROM main."+table
+		old := "SELECT " + columns + " FROM old." + table
+		now := "SELECT " + columns + " FROM main." + table
 		now += map[string]string{
 			"runs": " WHERE id != " + abandoned, "experiment_runs": " WHERE run_id != " + abandoned, "iterates": " WHERE run_id != " + abandoned,
 		}[table]
@@ -157,7 +158,8 @@ func TestAKilledUpgradeLosesNothing(t *testing.T) {
 	dir := formatOneFolder(t)
 	dbtest.Must(working(t, dir).db.Exec(fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT %d)
 		INSERT INTO planned_runs (key, setup_id) SELECT CAST(format('%%016d', i) AS BLOB), 1 FROM n`, pending)))
-	old, runs := databaseBytes(dir), working(t, dir).number(`SELECT count(*) FROM planned_runs`)+1 // with the abandoned one
+	old := databaseBytes(dir)
+	runs := working(t, dir).number(`SELECT count(*) FROM planned_runs`) + 1 // with the abandoned one
 	for _, written := range []int64{1, 1 << 20, 3 << 20} {
 		writeFile(t, dir, "tracker.db", old)
 		cmd := command(dir, upgradeOnly...)

@@ -93,7 +93,8 @@ func TestSubmitDoesNotWaitForTheReportToClose(t *testing.T) {
 	serve := command(dir, "serve", "--ingest", "--addr", "127.0.0.1:0")
 	serve.Env = append(serve.Env, "MLFLOW_TRACKING_TOKEN=unused")
 	server := watch(t, serve)
-	origin, token := server.await(`Report: (http://[^/]+)`), server.await(`token=(\w+)\n`)
+	origin := server.await(`Report: (http://[^/]+)`)
+	token := server.await(`token=(\w+)\n`)
 	poll := func() {
 		request, _ := http.NewRequest(http.MethodGet, origin+"/overview", nil)
 		request.Header.Set("Authorization", "Bearer "+token)

@@ -103,7 +103,8 @@ func await(t *testing.T, what string, happened func() bool) {
 
 // fetchPage asks the report at a printed address for a page.
 func fetchPage(address, page string) (status int, body string) {
-	base, target := dbtest.Must(url.Parse(address)), dbtest.Must(url.Parse(page))
+	base := dbtest.Must(url.Parse(address))
+	target := dbtest.Must(url.Parse(page))
 	request := dbtest.Must(http.NewRequest("GET", base.ResolveReference(target).String(), nil))
 	if token := base.Query().Get("token"); token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)

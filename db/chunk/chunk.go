@@ -26,7 +26,8 @@ type Encoder struct {
 // varints; then the values as little-endian float64; then the checksum.
 func (e *Encoder) Append(buffer []byte, p Points) []byte {
 	if len(p.Ticks) != len(e.ticks) || &p.Ticks[0] != &e.ticks[0] {
-		e.ticks, e.head = p.Ticks, appendTicks(e.head[:0], p.Ticks)
+		e.ticks = p.Ticks
+		e.head = appendTicks(e.head[:0], p.Ticks)
 	}
 	from := len(buffer)
 	size := len(e.head) + 8*len(p.Values)
@@ -50,7 +51,8 @@ func appendTicks(buffer []byte, ticks []record.Tick) []byte {
 		buffer = binary.AppendVarint(buffer, int64(count))
 		buffer = binary.AppendVarint(buffer, step.Iteration)
 		buffer = binary.AppendVarint(buffer, step.Work)
-		last, ticks = ticks[count-1], ticks[count:]
+		last = ticks[count-1]
+		ticks = ticks[count:]
 	}
 	return buffer
 }
@@ -73,7 +75,9 @@ func (p *Points) Decode(data []byte) error {
 	p.Ticks = slices.Grow(p.Ticks[:0], int(length))[:length]
 	var tick record.Tick
 	for left := p.Ticks; len(left) > 0; {
-		count, iterations, work := r.varint(), r.varint(), r.varint()
+		count := r.varint()
+		iterations := r.varint()
+		work := r.varint()
 		if r.failed || count < 1 || count > int64(len(left)) {
 			return ErrDamaged
 		}
@@ -108,10 +112,12 @@ func (p *Points) AppendOutline(more Points) {
 			continue
 		}
 		if value < low {
-			low, lowest = value, i
+			low = value
+			lowest = i
 		}
 		if value > high {
-			high, highest = value, i
+			high = value
+			highest = i
 		}
 		if firstNaN < 0 && math.IsNaN(value) {
 			firstNaN = i
@@ -127,5 +133,6 @@ func (p *Points) AppendOutline(more Points) {
 
 // Append adds more to p.
 func (p *Points) Append(more Points) {
-	p.Ticks, p.Values = append(p.Ticks, more.Ticks...), append(p.Values, more.Values...)
+	p.Ticks = append(p.Ticks, more.Ticks...)
+	p.Values = append(p.Values, more.Values...)
 }

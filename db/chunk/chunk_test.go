@@ -35,7 +35,8 @@ func TestAChunkKeepsEveryBitAndShowsAnyChange(t *testing.T) {
 		if back.Decode(data[:at]) == nil {
 			t.Fatal("a chunk that was cut short passed")
 		}
-		if data[at] ^= rapid.ByteMin(1).Draw(t, "change"); back.Decode(data) == nil {
+		data[at] ^= rapid.ByteMin(1).Draw(t, "change")
+		if back.Decode(data) == nil {
 			t.Fatal("a changed chunk passed")
 		}
 	})

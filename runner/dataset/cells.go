@@ -101,7 +101,9 @@ func (all *Cells) keepKeys(flag string, names []string) error {
 		}
 		columns = append(columns, c)
 	}
-	source, known, parts := t.records, map[string]string{}, make([]string, len(columns))
+	source := t.records
+	known := map[string]string{}
+	parts := make([]string, len(columns))
 	t.records = func(yield func(record, error) bool) {
 		for r, err := range source {
 			if err == nil {

@@ -107,7 +107,8 @@ func (f *file) recognise(ctx context.Context, source io.Reader) error {
 	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
 		return f.recogniseArchive(content)
 	case bytes.HasPrefix(start, []byte("PAR1")) && len(start) > 4 && start[4] < ' ' && start[4] != '\t': // else a column's name
-		f.format, f.openTable = Table, openParquet
+		f.format = Table
+		f.openTable = openParquet
 		return f.holdWhole(content)
 	case bytes.HasPrefix(start, []byte("\x93NUMPY")):
 		return mistake.Errorf("%s: this is a single NumPy array; save features and labels together with numpy.savez(file, X=X, y=y)", f.name)
@@ -146,18 +147,21 @@ func (f *file) recogniseText() error {
 		return err
 	}
 	first := head[:min(len(head), 1<<16)]
-	named, hasEntries := namedFormat(f.name), libsvmLine().Match(first)
+	named := namedFormat(f.name)
+	hasEntries := libsvmLine().Match(first)
 	switch {
 	case bytes.IndexByte(head, 0) >= 0:
 		return mistake.Errorf("%s: this is not a text file in UTF-8, nor Parquet, .xlsx, .npz or a zip of one of those", f.name)
 	case arffStart().Match(head):
-		f.format, f.openTable = Table, openARFF
+		f.format = Table
+		f.openTable = openARFF
 	case named == LIBSVM && !bytes.Contains(head, []byte(":")) && csvLine().Match(first):
 		return mistake.Errorf("%s: this looks like CSV, with no index:value as LIBSVM has; give it a name that ends in .csv", f.name)
 	case named == LIBSVM, named == "" && hasEntries:
 		f.format = LIBSVM
 	default:
-		f.format, f.openTable = Table, openCSV
+		f.format = Table
+		f.openTable = openCSV
 	}
 	return nil
 }

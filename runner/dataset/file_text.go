@@ -74,11 +74,13 @@ func (t *text) read() (block, error) {
 		buffer = buffer[:from+blockBytes]
 		size, err := io.ReadFull(t.source, buffer[from:])
 		// The source reports its own early end as a mistake, so these two can only be the true end.
-		if t.ended = err == io.EOF || err == io.ErrUnexpectedEOF; err != nil && !t.ended {
+		t.ended = err == io.EOF || err == io.ErrUnexpectedEOF
+		if err != nil && !t.ended {
 			return block{}, err
 		}
 		buffer = buffer[:from+size]
-		if end = lastLineEnd(buffer, max(from-1, 0)); end == 0 && len(buffer) > maxLineBytes {
+		end = lastLineEnd(buffer, max(from-1, 0))
+		if end == 0 && len(buffer) > maxLineBytes {
 			return block{}, lineTooLong(t.name, t.lastLine+1)
 		}
 	}

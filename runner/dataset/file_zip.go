@@ -27,7 +27,8 @@ func (f *file) recogniseArchive(content io.Reader) (err error) {
 	}
 	switch {
 	case has("xl/workbook.xml"):
-		f.format, f.openTable = Table, openWorkbook
+		f.format = Table
+		f.openTable = openWorkbook
 	case has("xl/workbook.bin"), has("mimetype"), has("Index/Document.iwa"):
 		return mistake.Errorf("%s: this is a spreadsheet's own format; save the sheet as .xlsx or CSV", f.name)
 	case has("*.npy"):
@@ -62,7 +63,9 @@ func (f *file) enterZip(ctx context.Context) error {
 	if err != nil {
 		return mistake.Errorf("%s: cannot unpack %s (%v); unzip it first", f.name, names[0], err)
 	}
-	f.name, f.whole, f.archive = f.name+"/"+names[0], nil, nil
+	f.name = f.name + "/" + names[0]
+	f.whole = nil
+	f.archive = nil
 	if err := f.recognise(ctx, content); err != nil || f.format != zipped {
 		return err
 	}

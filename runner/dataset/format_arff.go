@@ -47,7 +47,8 @@ func openARFF(f *file, _ Source) (*table, error) {
 		if err != nil {
 			return nil, err
 		}
-		l.header, types = append(l.header, name), append(types, kind)
+		l.header = append(l.header, name)
+		types = append(types, kind)
 	}
 	l.width = len(types)
 	t, err := newTable(f.name, l)
@@ -88,18 +89,21 @@ func (a *arff) attribute(line string) (name string, kind declared, err error) {
 		return "", kind, a.errorf("has %s where `@attribute name type` belongs", quote(line))
 	}
 	name = firstARFFWord(parts[1])
-	numeric, omitted := false, ""
+	numeric := false
+	omitted := ""
 	switch typeName := strings.ToLower(parts[2]); {
 	case typeName == "numeric", typeName == "real", typeName == "integer":
 		numeric = true
 	case typeName == "date":
 		kind.unfit, omitted = datesOrTimes, "0"
 	case typeName[0] == '{':
-		kind.categorical, omitted = true, firstARFFWord(parts[2][1:])
+		kind.categorical = true
+		omitted = firstARFFWord(parts[2][1:])
 	case typeName != "string":
 		return "", kind, a.errorf("has the type %s, but must have numeric, string, date or a {list}", quote(parts[2]))
 	}
-	a.numeric, a.omitted = append(a.numeric, numeric), append(a.omitted, omitted)
+	a.numeric = append(a.numeric, numeric)
+	a.omitted = append(a.omitted, omitted)
 	return name, kind, nil
 }
 
@@ -177,7 +181,8 @@ func (a *arff) fillSparse(r record, words []string) error {
 }
 
 func (a *arff) set(r record, j int, word string) {
-	r.cells[j], r.numbers[j] = word, math.NaN()
+	r.cells[j] = word
+	r.numbers[j] = math.NaN()
 	if number, size := scanNumber(word); a.numeric[j] && size > 0 && size == len(word) {
 		r.numbers[j] = number
 	}
@@ -192,7 +197,8 @@ func arffWords(line string) iter.Seq2[string, bool] {
 			if line == "" || line[0] == '%' {
 				return
 			}
-			word, closed := "", true
+			word := ""
+			closed := true
 			switch end := strings.IndexAny(line, ", \t{}"); {
 			case line[0] == '\'' || line[0] == '"':
 				word, line, closed = cutQuoted(line)

@@ -55,7 +55,8 @@ func findSeparator(t *text) (l layout, records []record, err error) {
 		width, share := commonWidth(found)
 		if width > 1 && (share > best || aligned && share == best) {
 			l = layout{kind: "table separated by " + s.name, unit: "line", separator: s.mark, width: width}
-			records, best = found, share
+			records = found
+			best = share
 		}
 	}
 	switch {
@@ -94,7 +95,8 @@ func firstRecords(head []byte, separator rune) (records []record) {
 			if separator == ' ' && row[len(row)-1] == "" {
 				row = row[:len(row)-1]
 			}
-			records, cells = append(records, record{line: line, cells: row}), cells+len(row)
+			records = append(records, record{line: line, cells: row})
+			cells = cells + len(row)
 		}
 	}
 	return records
@@ -105,7 +107,8 @@ func commonWidth(records []record) (width int, share float64) {
 	counts := map[int]int{}
 	for _, r := range records {
 		n := len(r.cells)
-		if counts[n]++; n > 1 && counts[n] >= counts[width] {
+		counts[n]++
+		if n > 1 && counts[n] >= counts[width] {
 			width = n
 		}
 	}
@@ -114,7 +117,8 @@ func commonWidth(records []record) (width int, share float64) {
 
 func newCSV(source io.Reader, separator rune) *csv.Reader {
 	r := csv.NewReader(source)
-	r.Comma, r.FieldsPerRecord = separator, -1
+	r.Comma = separator
+	r.FieldsPerRecord = -1
 	// Trimming lets `, "a"` be a quoted cell and a run of spaces one separator, but would swallow empty cells between tabs.
 	r.TrimLeadingSpace = separator != '\t'
 	return r
@@ -195,7 +199,8 @@ func (s *csvSource) Read(buffer []byte) (int, error) {
 		s.onBlock(s.rest)
 	}
 	size := copy(buffer, s.rest)
-	s.rest, s.sinceRecord = s.rest[size:], s.sinceRecord+size
+	s.rest = s.rest[size:]
+	s.sinceRecord = s.sinceRecord + size
 	return size, nil
 }
 

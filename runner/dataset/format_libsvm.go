@@ -28,10 +28,12 @@ func (r *libsvmReader) read(ctx context.Context, f *file) (*sample, error) {
 	var highest int64
 	fromZero := false
 	for _, part := range parts {
-		highest, fromZero = max(highest, int64(part.highest)), fromZero || part.hasIndexZero
+		highest = max(highest, int64(part.highest))
+		fromZero = fromZero || part.hasIndexZero
 	}
 	s, indices := joinBlocks(parts, uint32(highest))
-	if s.name = f.name; s.Rows == 0 {
+	s.name = f.name
+	if s.Rows == 0 {
 		return nil, mistake.Errorf("%s: the file has no rows", f.name)
 	}
 	if err := room.spend(columnBytes * int64(len(indices))); err != nil {
@@ -108,7 +110,8 @@ func joinBlocks(parts []*libsvmBlock, highest uint32) (*sample, []uint32) {
 			s.Indices = append(s.Indices, int32(column))
 		}
 		s.Values = append(s.Values, part.values...)
-		s.labels, s.lines = append(s.labels, part.labels...), append(s.lines, part.lines...)
+		s.labels = append(s.labels, part.labels...)
+		s.lines = append(s.lines, part.lines...)
 	}
 	return s, used
 }
@@ -123,7 +126,8 @@ func renumberByTable(parts []*libsvmBlock, highest uint32) (used []uint32) {
 	}
 	for index, seen := range rank {
 		if seen != 0 {
-			rank[index], used = uint32(len(used)), append(used, uint32(index))
+			rank[index] = uint32(len(used))
+			used = append(used, uint32(index))
 		}
 	}
 	for _, part := range parts {

@@ -23,19 +23,24 @@ type libsvmBlock struct {
 }
 
 func (b *libsvmBlock) parse(text block, entries int) error {
-	b.labels, b.lines, b.ends = make([]float64, 0, text.lines), make([]int, 0, text.lines), make([]int, 0, text.lines)
-	b.indices, b.values = make([]uint32, 0, entries), make([]float64, 0, entries)
+	b.labels = make([]float64, 0, text.lines)
+	b.lines = make([]int, 0, text.lines)
+	b.ends = make([]int, 0, text.lines)
+	b.indices = make([]uint32, 0, entries)
+	b.values = make([]float64, 0, entries)
 	number := text.firstLine - 1
 	for line := range bytes.Lines(text.bytes) {
 		number++
 		line, _, _ = bytes.Cut(line, []byte{'#'})
-		if line = bytes.TrimSpace(line); len(line) == 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) == 0 {
 			continue
 		}
 		if err := b.parseLine(line); err != nil {
 			return fmt.Errorf("line %d %w", number, err)
 		}
-		b.lines, b.ends = append(b.lines, number), append(b.ends, len(b.values))
+		b.lines = append(b.lines, number)
+		b.ends = append(b.ends, len(b.values))
 	}
 	return nil
 }
@@ -57,14 +62,18 @@ func (b *libsvmBlock) parseLine(line []byte) error {
 	if i == 0 || !endsWord(line, i) || math.IsInf(label, 0) {
 		return labelError(firstWord(line))
 	}
-	indices, values := b.indices, b.values
-	previous, rising, zeros := int64(-1), true, false
+	indices := b.indices
+	values := b.values
+	previous := int64(-1)
+	rising := true
+	zeros := false
 	for i < len(line) {
 		if isBlank(line[i]) {
 			i++
 			continue
 		}
-		start, index := i, int64(0)
+		start := i
+		index := int64(0)
 		for ; i < len(line) && line[i]-'0' < 10 && index <= maxIndex; i++ {
 			index = index*10 + int64(line[i]-'0')
 		}
@@ -77,11 +86,15 @@ func (b *libsvmBlock) parseLine(line []byte) error {
 			continue
 		}
 		value, size := scanNumber(line[i+1:])
-		if i += 1 + size; size == 0 || !endsWord(line, i) || math.IsInf(value, 0) {
+		i += 1 + size
+		if size == 0 || !endsWord(line, i) || math.IsInf(value, 0) {
 			return entryError(line[start:])
 		}
-		rising, zeros, previous = rising && index > previous, zeros || value == 0, index
-		indices, values = append(indices, uint32(index)), append(values, value)
+		rising = rising && index > previous
+		zeros = zeros || value == 0
+		previous = index
+		indices = append(indices, uint32(index))
+		values = append(values, value)
 	}
 	b.labels = append(b.labels, label)
 	return b.keep(entries{indices[len(b.indices):], values[len(b.values):]}, rising, zeros)
@@ -100,14 +113,17 @@ func (b *libsvmBlock) keep(row entries, rising, zeros bool) error {
 			}
 		}
 	}
-	b.highest, b.hasIndexZero = max(b.highest, row.indices[row.Len()-1]), b.hasIndexZero || row.indices[0] == 0
+	b.highest = max(b.highest, row.indices[row.Len()-1])
+	b.hasIndexZero = b.hasIndexZero || row.indices[0] == 0
 	if !zeros {
-		b.indices, b.values = b.indices[:len(b.indices)+row.Len()], b.values[:len(b.values)+row.Len()]
+		b.indices = b.indices[:len(b.indices)+row.Len()]
+		b.values = b.values[:len(b.values)+row.Len()]
 		return nil
 	}
 	for k, value := range row.values {
 		if value != 0 {
-			b.indices, b.values = append(b.indices, row.indices[k]), append(b.values, value)
+			b.indices = append(b.indices, row.indices[k])
+			b.values = append(b.values, value)
 		}
 	}
 	return nil

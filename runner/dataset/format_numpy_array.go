@@ -69,7 +69,8 @@ func readArray(ctx context.Context, member *zip.File, name string, room *budget)
 	if err != nil {
 		return Array{}, err
 	}
-	shape, dtype := header.Descr.Shape, strings.Trim(header.Descr.Type, "'")
+	shape := header.Descr.Shape
+	dtype := strings.Trim(header.Descr.Type, "'")
 	element, known := elements[strings.TrimLeft(dtype, "<>|=")]
 	switch {
 	case !known:

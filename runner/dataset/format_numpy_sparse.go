@@ -61,7 +61,9 @@ func (z *npz) sparseSample(ctx context.Context) (*sample, error) {
 	if err := z.room.spend(columnBytes * int64(len(indices))); err != nil {
 		return nil, err
 	}
-	s.name, s.lines, s.features = z.name, nil, int64(shape[1])
+	s.name = z.name
+	s.lines = nil
+	s.features = int64(shape[1])
 	for _, index := range indices {
 		s.columns = append(s.columns, numberedColumn(int64(index)+1, int64(index)+1))
 	}
@@ -113,7 +115,8 @@ func gatherRows(rows, columns, values, labels []float64) *libsvmBlock {
 	all := entries{make([]uint32, len(values)), make([]float64, len(values))}
 	for k, i := range rows {
 		at := next[int(i)]
-		all.indices[at], all.values[at] = uint32(columns[k]), values[k]
+		all.indices[at] = uint32(columns[k])
+		all.values[at] = values[k]
 		next[int(i)]++
 	}
 	// Entries only move towards the start, so they stay in the same memory.
@@ -125,15 +128,18 @@ func gatherRows(rows, columns, values, labels []float64) *libsvmBlock {
 			sort.Stable(row)
 		}
 		for k := 0; k < row.Len(); {
-			column, sum := row.indices[k], 0.0
+			column := row.indices[k]
+			sum := 0.0
 			for ; k < row.Len() && row.indices[k] == column; k++ {
 				sum += row.values[k]
 			}
 			if sum != 0 {
-				kept.indices, kept.values = append(kept.indices, column), append(kept.values, sum)
+				kept.indices = append(kept.indices, column)
+				kept.values = append(kept.values, sum)
 			}
 		}
-		kept.ends, start = append(kept.ends, len(kept.values)), end
+		kept.ends = append(kept.ends, len(kept.values))
+		start = end
 	}
 	return kept
 }

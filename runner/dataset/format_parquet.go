@@ -42,7 +42,8 @@ func openParquet(f *file, _ Source) (t *table, err error) {
 		}
 		read, unfit := parquetReader(column)
 		known.unfit = cmp.Or(known.unfit, unfit)
-		l.header, types = append(l.header, column.Name()), append(types, known.declared)
+		l.header = append(l.header, column.Name())
+		types = append(types, known.declared)
 		p.fields = append(p.fields, parquetField{column.Index(), read})
 	}
 	l.width = len(types)
@@ -69,7 +70,8 @@ func (p *parquetFile) checkSize(read []*tableColumn) error {
 				unpacked += float64(group.Columns[field.leaf].MetaData.TotalUncompressedSize)
 			}
 		}
-		rows, largest = rows+float64(group.NumRows), max(largest, unpacked)
+		rows = rows + float64(group.NumRows)
+		largest = max(largest, unpacked)
 	}
 	if err := newBudget(p.table.name).spend(wholeBytes(rows * float64(cellBytes*len(read)+rowBytes))); err != nil {
 		return err
@@ -83,10 +85,12 @@ func (p *parquetFile) records(yield func(record, error) bool) {
 		yield(record{}, err)
 		return
 	}
-	width, line := len(p.fields), 0
+	width := len(p.fields)
+	line := 0
 	step := 1 + (1<<16)/width
 	b := &parquetBatch{parquetFile: p, values: make([]parquet.Value, step)}
-	b.cells, b.numbers = make([]string, step*width), make([]float64, step*width)
+	b.cells = make([]string, step*width)
+	b.numbers = make([]float64, step*width)
 	for _, b.group = range p.RowGroups() {
 		b.readers = make([]parquet.ValueReader, width)
 		for left := int(b.group.NumRows()); left > 0; left -= step {
@@ -119,10 +123,12 @@ type parquetBatch struct {
 
 // readColumn fills one column of the next rows.
 func (b *parquetBatch) readColumn(c *tableColumn, rows int) error {
-	j, width := c.number-1, len(b.fields)
+	j := c.number - 1
+	width := len(b.fields)
 	if b.fields[j].read == nil {
 		for i := range rows {
-			b.numbers[i*width+j], b.cells[i*width+j] = math.NaN(), c.unfit
+			b.numbers[i*width+j] = math.NaN()
+			b.cells[i*width+j] = c.unfit
 		}
 		return nil
 	}
@@ -132,7 +138,8 @@ func (b *parquetBatch) readColumn(c *tableColumn, rows int) error {
 			return err
 		}
 		for _, value := range values {
-			number, text := math.NaN(), ""
+			number := math.NaN()
+			text := ""
 			if !value.IsNull() {
 				number, text = b.fields[j].read(value)
 			}
@@ -142,7 +149,8 @@ func (b *parquetBatch) readColumn(c *tableColumn, rows int) error {
 					return err
 				}
 			}
-			b.numbers[at], b.cells[at] = number, text
+			b.numbers[at] = number
+			b.cells[at] = text
 			at += width
 		}
 		rows -= len(values)

@@ -74,7 +74,8 @@ var corrections = []struct {
 
 // readWorkbook reads all that the sheets share.
 func readWorkbook(f *file) (*xlsxreader.XlsxFileCloser, error) {
-	room, unpacked := newBudget(f.name), 0.0
+	room := newBudget(f.name)
+	unpacked := 0.0
 	for _, part := range f.archive.File {
 		unpacked += float64(part.UncompressedSize64)
 	}
@@ -223,7 +224,9 @@ func (s *sheet) findLayout(target string) (layout, error) {
 			return layout{}, err
 		}
 		if start := slices.IndexFunc(r.cells, isFilled); start >= 0 {
-			skip, end, cells = min(skip, start), max(end, len(r.cells)), cells+len(r.cells)
+			skip = min(skip, start)
+			end = max(end, len(r.cells))
+			cells = cells + len(r.cells)
 			first = append(first, record{line: r.line, cells: slices.Clone(r.cells)})
 		}
 		if enoughForLayout(len(first), cells) {
@@ -262,10 +265,13 @@ func (s *sheet) fill(r *record, row xlsxreader.Row) error {
 	if row.Error != nil {
 		return mistake.Errorf("%s: cannot read row %d (%v); save the sheet as CSV", s.name, row.Index, row.Error)
 	}
-	r.line, r.cells, r.numbers = row.Index, r.cells[:0], r.numbers[:0]
+	r.line = row.Index
+	r.cells = r.cells[:0]
+	r.numbers = r.numbers[:0]
 	widen := func(width int) {
 		for len(r.cells) < width {
-			r.cells, r.numbers = append(r.cells, ""), append(r.numbers, math.NaN())
+			r.cells = append(r.cells, "")
+			r.numbers = append(r.numbers, math.NaN())
 		}
 	}
 	widen(s.width)

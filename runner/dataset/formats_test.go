@@ -124,7 +124,8 @@ func TestOneTableInEveryFormat(t *testing.T) {
 			s.Data, s.Test = save(t, "data", content), source.Data
 			got := load(t, s)
 			wantRows(t, got.Test, written(&want.Train))
-			if got.Test = nil; got.Hash() != want.Hash() || !slices.Equal(got.Columns, want.Columns) {
+			got.Test = nil
+			if got.Hash() != want.Hash() || !slices.Equal(got.Columns, want.Columns) {
 				t.Errorf("got the columns %v and rows %v", got.Columns, written(&got.Train))
 			}
 			if survey, err := Describe(t.Context(), Source{Data: s.Data}); err != nil || survey.Rows != 8 {
@@ -272,7 +273,8 @@ func TestRefusedFormats(t *testing.T) {
 func TestDamageGivesAMistakeOrTheSameRows(t *testing.T) {
 	for _, name := range []string{"table.parquet", "table.xlsx", "mac.zip"} {
 		s := Source{Data: formats + name, Ignore: []string{"day"}, Labels: TwoClasses}
-		want, whole := load(t, s).Hash(), fixture(t, "formats/"+name)
+		want := load(t, s).Hash()
+		whole := fixture(t, "formats/"+name)
 		for at := 8; at < len(whole); at += 1 + len(whole)/40 {
 			for _, content := range []string{whole[:at], whole[:at] + string([]byte{^whole[at]}) + whole[at+1:]} {
 				s.Data = save(t, name, content)
@@ -333,7 +335,8 @@ func TestFilesThatExpandAreRefusedBeforeTheyDo(t *testing.T) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		wantRefusal(t, Source{Data: save(t, f.name, f.content)}, f.words)
-		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 25e6 {
+		runtime.ReadMemStats(&after)
+		if after.TotalAlloc-before.TotalAlloc > 25e6 {
 			t.Errorf("%s took %d bytes", f.name, after.TotalAlloc-before.TotalAlloc)
 		}
 	}

@@ -62,7 +62,8 @@ func (s *sample) readEdges(ctx context.Context, path string) ([][2]int64, error)
 	if err := r.check(); err != nil {
 		return nil, err
 	}
-	if l.headerLine = r.headerLine; r.headerLine > 0 {
+	l.headerLine = r.headerLine
+	if r.headerLine > 0 {
 		l.header = []string{}
 	}
 	s.notes = append(s.notes, fmt.Sprintf("%s: %s; %s", f.name, l, count(len(r.edges), "edge")))
@@ -115,7 +116,9 @@ func (r *edgeReader) add(row record) error {
 	if r.edges == nil {
 		corner := len(cells) == 3 && filled(cells[:1]) == 0
 		if corner && !r.indexed || !slices.ContainsFunc(cells, r.couldBeFeature) && !r.headerPair {
-			r.headerLine, r.headerPair, r.indexed = row.line, len(cells) == 2 || corner, corner
+			r.headerLine = row.line
+			r.headerPair = len(cells) == 2 || corner
+			r.indexed = corner
 			return nil
 		}
 	}

@@ -70,7 +70,9 @@ func TestAFeatureInAnEdgeIsStoredThoughNoRowUsesIt(t *testing.T) {
 		t.Errorf("the edges are %v, between %v", d.Edges, d.Columns)
 	}
 
-	s.Edges, s.Chain, s.Scale = "", true, "columns"
+	s.Edges = ""
+	s.Chain = true
+	s.Scale = "columns"
 	d = load(t, s)
 	wantRows(t, &d.Train, [][]float64{{1, 0, 0, 0, -1, 1, 0}, {-1, 0, 0, 0, 1, 1, 1}})
 	if !slices.Equal(d.Edges, [][2]int32{{0, 1}, {1, 2}, {2, 3}, {3, 4}}) {

@@ -31,7 +31,8 @@ func TestHoldoutKeepsEachShare(t *testing.T) {
 			Holdout: rapid.Float64Range(0.1, 0.9).Draw(r, "holdout"),
 			Seed:    rapid.Int64().Draw(r, "seed"),
 		}
-		m, labels := Matrix{Rows: rows, Columns: 1}, make([]float64, rows)
+		m := Matrix{Rows: rows, Columns: 1}
+		labels := make([]float64, rows)
 		var text strings.Builder
 		for i := range rows {
 			if i < ones {

@@ -37,7 +37,8 @@ type budget struct {
 func newBudget(name string) *budget { return &budget{name, dataLimit()} }
 
 func (b *budget) spend(bytes int64) error {
-	if b.left -= bytes; b.left < 0 {
+	b.left -= bytes
+	if b.left < 0 {
 		return mistake.Errorf("%s: the data needs more than the limit of %s, a quarter of the memory that tracker may use here; use fewer rows or more memory",
 			b.name, humanize.Bytes(uint64(dataLimit())))
 	}

@@ -125,7 +125,8 @@ func newSparse(rows, columns, nonzeros int) Matrix {
 }
 
 func (m *Matrix) add(column int32, value float64) {
-	m.Indices, m.Values = append(m.Indices, column), append(m.Values, value)
+	m.Indices = append(m.Indices, column)
+	m.Values = append(m.Values, value)
 }
 
 func (m *Matrix) endRow() { m.Starts = append(m.Starts, len(m.Values)) }

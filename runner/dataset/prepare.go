@@ -35,7 +35,8 @@ func store(all, test *sample, training, heldOut []int, s Source) (*Dataset, erro
 	d.Edges = storedEdges(d.Columns, all.edges)
 	d.Train = Examples{all.reshape(training, to), pick(all.labels, training)}
 	if test != nil {
-		all, heldOut = test, allRows(test.Rows)
+		all = test
+		heldOut = allRows(test.Rows)
 		d.Notes = append(d.Notes, test.notes...)
 	}
 	if len(heldOut) > 0 {
@@ -64,7 +65,8 @@ func (s *sample) adoptColumns(train *sample) {
 	if unknown > 0 {
 		s.note("left out %s that the training file does not use", count(unknown, "feature"))
 	}
-	s.Matrix, s.columns = s.reshape(allRows(s.Rows), to), train.columns
+	s.Matrix = s.reshape(allRows(s.Rows), to)
+	s.columns = train.columns
 }
 
 // Pick returns some of the examples, whose rows must be given in order.
@@ -84,9 +86,11 @@ func (s *sample) addUnusedFeatures() error {
 	to := shape{target: make([]int32, s.Columns), columns: int(s.features), sparse: true}
 	columns := matrixSample(s.name, Matrix{Columns: to.columns}).columns
 	for j, column := range s.columns {
-		to.target[j], columns[column.Feature-1] = int32(column.Feature-1), column
+		to.target[j] = int32(column.Feature - 1)
+		columns[column.Feature-1] = column
 	}
-	s.Matrix, s.columns = s.reshape(allRows(s.Rows), to), columns
+	s.Matrix = s.reshape(allRows(s.Rows), to)
+	s.columns = columns
 	return nil
 }
 

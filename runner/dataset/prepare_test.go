@@ -43,7 +43,8 @@ func TestHoldoutScalesByTrainingRowsAlone(t *testing.T) {
 	if load(t, s).Hash() != d.Hash() {
 		t.Error("one seed gave two splits")
 	}
-	if s.Seed = 1; load(t, s).Hash() == d.Hash() {
+	s.Seed = 1
+	if load(t, s).Hash() == d.Hash() {
 		t.Error("two seeds gave one split")
 	}
 }
@@ -62,7 +63,8 @@ func TestLabelsAreDrawnFromScaledRows(t *testing.T) {
 
 func TestPreparedDataFollowsFromTheNumbersAlone(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		rows, columns := rapid.IntRange(4, 9).Draw(r, "rows"), rapid.IntRange(1, 9).Draw(r, "columns")
+		rows := rapid.IntRange(4, 9).Draw(r, "rows")
+		columns := rapid.IntRange(1, 9).Draw(r, "columns")
 		entry := rapid.SampledFrom(append(make([]float64, rapid.IntRange(0, 30).Draw(r, "zeros")), 1, -2.5, 1e-3, 7))
 		table, libsvm := strings.Repeat("x,", columns)+"y\n", ""
 		var original [][]float64
@@ -72,7 +74,8 @@ func TestPreparedDataFollowsFromTheNumbersAlone(t *testing.T) {
 			original = append(original, row)
 			libsvm += fmt.Sprint(i)
 			for j, value := range row {
-				if table += fmt.Sprint(value, ","); value != 0 {
+				table += fmt.Sprint(value, ",")
+				if value != 0 {
 					libsvm += fmt.Sprintf(" %d:%v", j+1, value)
 				}
 			}

@@ -29,7 +29,8 @@ func scaleRow(row []float64) {
 	if largest == 0 {
 		return
 	}
-	unit, squares := magnitude(largest), 0.0
+	unit := magnitude(largest)
+	squares := 0.0
 	for k := range row {
 		row[k] /= unit
 		squares += float64(row[k] * row[k])
@@ -44,20 +45,25 @@ func scaleRow(row []float64) {
 // moves a constant into the intercept, which is then listed even if the problem has none. Scaled
 // rows cannot be undone: those weights apply to rows of unit length.
 func (d *Dataset) OriginalWeights(x []float64) (names []string, weights []float64) {
-	constant, hasConstant := 0.0, false
+	constant := 0.0
+	hasConstant := false
 	for j, column := range d.Columns {
 		if column.Intercept {
-			constant, hasConstant = constant+x[j], true
+			constant = constant + x[j]
+			hasConstant = true
 			continue
 		}
 		weight := x[j] / column.Scale
-		names, weights = append(names, column.Name), append(weights, weight)
+		names = append(names, column.Name)
+		weights = append(weights, weight)
 		if column.Shift != 0 {
-			constant, hasConstant = constant-float64(weight*column.Shift), true
+			constant = constant - float64(weight*column.Shift)
+			hasConstant = true
 		}
 	}
 	if hasConstant {
-		names, weights = append(names, interceptName), append(weights, constant)
+		names = append(names, interceptName)
+		weights = append(weights, constant)
 	}
 	return names, weights
 }

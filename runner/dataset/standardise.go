@@ -155,7 +155,9 @@ func measure(rows []int, row func(i int) ([]int32, []float64), found []moments) 
 	for j := range found {
 		f := &found[j]
 		if f.stored < len(rows) {
-			f.first, f.least, f.greatest = 0, min(f.least, 0), max(f.greatest, 0)
+			f.first = 0
+			f.least = min(f.least, 0)
+			f.greatest = max(f.greatest, 0)
 		}
 		f.unit = magnitude(max(sizeBits(f.least), sizeBits(f.greatest)))
 		f.first /= f.unit

@@ -40,7 +40,9 @@ func survey(rows int) (table, libsvm string, original [][]float64) {
 	var cells, entries strings.Builder
 	cells.WriteString("income,town,children,y\n")
 	for i := range rows {
-		income, town, children := 5e4+1e4*random.NormFloat64(), i%100, random.IntN(3)
+		income := 5e4 + 1e4*random.NormFloat64()
+		town := i % 100
+		children := random.IntN(3)
 		fmt.Fprintf(&cells, "%v,t%02d,%d,%d\n", income, town, children, i)
 		fmt.Fprintf(&entries, "%d 1:%v %d:1 102:%d\n", i, income, town+2, children)
 		row := make([]float64, 102)

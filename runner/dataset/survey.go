@@ -118,7 +118,9 @@ func (c *tableColumn) survey(every []int) (found ColumnSurvey) {
 		}
 		found.setClasses(counts, func(class int) string { return tidy(values.names[class]) })
 	}
-	found.Number, found.Present, found.Missing = c.number, len(rows), len(every)-len(rows)
+	found.Number = c.number
+	found.Present = len(rows)
+	found.Missing = len(every) - len(rows)
 	return found
 }
 
@@ -162,7 +164,8 @@ func surveyNumbers(numbers []float64) ColumnSurvey {
 }
 
 func (c *ColumnSurvey) setClasses(counts []int, name func(class int) string) {
-	c.Distinct, c.Commonest = len(counts), slices.Max(counts)
+	c.Distinct = len(counts)
+	c.Commonest = slices.Max(counts)
 	if c.Distinct > MaxClasses {
 		return
 	}

@@ -90,9 +90,12 @@ func readUntidyCell(cell string) (float64, cellKind) {
 
 // readGrouped reads a number whose thousands are parted, such as 1,234.5 or 1 234,5.
 func readGrouped(cell string) (float64, cellKind) {
-	kind, mark := point, '.'
+	kind := point
+	mark := '.'
 	if !groupedWithPoint().MatchString(cell) {
-		if kind, mark = comma, ','; !groupedWithComma().MatchString(cell) {
+		kind = comma
+		mark = ','
+		if !groupedWithComma().MatchString(cell) {
 			return 0, word
 		}
 	}

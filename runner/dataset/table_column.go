@@ -36,7 +36,8 @@ func (c *tableColumn) kind(i int) cellKind { return c.cells.kinds[i*c.cells.widt
 
 func (c *tableColumn) set(i int, value float64, kind cellKind) {
 	at := i*c.cells.width + c.place
-	c.cells.values[at], c.cells.kinds[at] = value, kind
+	c.cells.values[at] = value
+	c.cells.kinds[at] = kind
 	c.seen |= kind.set()
 }
 
@@ -61,7 +62,8 @@ func (s *spellings) add(spelling string) (place int) {
 	if s.places == nil {
 		s.places = map[string]int{}
 	}
-	s.places[spelling], s.words = len(s.words), append(s.words, spelling)
+	s.places[spelling] = len(s.words)
+	s.words = append(s.words, spelling)
 	return len(s.words) - 1
 }
 
@@ -123,7 +125,8 @@ func (c *tableColumn) holdsNumbers(rows []int) bool {
 		if c.kind(i) == word {
 			words++
 		} else if c.kind(i).isNumber() {
-			if numbers++; len(distinct) <= len(c.words) {
+			numbers++
+			if len(distinct) <= len(c.words) {
 				distinct[c.value(i)] = true
 			}
 		}
@@ -161,7 +164,8 @@ func (c *tableColumn) categorise(rows []int) (found categories, places []int32) 
 				nameOf[key] = strings.TrimSpace(c.text(i))
 			}
 			place = int32(len(keys))
-			placeOf[this], keys = place, append(keys, key)
+			placeOf[this] = place
+			keys = append(keys, key)
 		}
 		if this.kind == missing {
 			found.gaps++
@@ -201,7 +205,8 @@ var (
 // unfit says what the categories are, if they are no categories at all; else "".
 func (c categories) unfit(rows int) string {
 	if c.gaps > 0 {
-		c.keys, rows = c.keys[1:], rows-c.gaps
+		c.keys = c.keys[1:]
+		rows = rows - c.gaps
 	}
 	most := func(like func(string) bool) bool {
 		matches := 0

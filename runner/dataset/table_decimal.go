@@ -24,7 +24,8 @@ func (t *table) settleDecimals(numeric []*tableColumn, rows []int, given, inheri
 	var points, commas bool
 	for j, c := range numeric {
 		seen[j] = c.marks(rows)
-		points, commas = points || seen[j][point] >= 0, commas || seen[j][comma] >= 0
+		points = points || seen[j][point] >= 0
+		commas = commas || seen[j][comma] >= 0
 	}
 	common := inherited
 	if points || commas {

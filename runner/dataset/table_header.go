@@ -55,7 +55,9 @@ func (l *layout) findHeader(records []record, target string) {
 		cells := records[start].cells
 		numbers, words := tally(cells, numeric)
 		if l.separator == ' ' && cells[0] == "#" { // as numpy.savetxt writes a header
-			cells, numbers, words = cells[1:], 0, len(cells)
+			words = len(cells)
+			numbers = 0
+			cells = cells[1:]
 			records[start].cells = cells
 		}
 		wide := len(cells) >= used-1 && 2*filled(cells) >= used
@@ -75,7 +77,8 @@ func (l *layout) findHeader(records []record, target string) {
 	}
 	switch {
 	case header >= 0:
-		l.header, l.headerLine = records[header].cells, records[header].line
+		l.header = records[header].cells
+		l.headerLine = records[header].line
 		l.firstLine = l.headerLine + 1
 		if l.unit == "line" {
 			l.firstLine += strings.Count(strings.Join(l.header, ""), "\n")
@@ -86,7 +89,8 @@ func (l *layout) findHeader(records []record, target string) {
 		l.header[0] = strings.TrimPrefix(l.header[0], "# ")
 		l.width = max(l.width, len(l.header))
 	case start < len(records):
-		l.firstLine, l.titled = records[start].line, start > 0
+		l.firstLine = records[start].line
+		l.titled = start > 0
 	default:
 		l.firstLine = records[0].line
 	}

@@ -25,7 +25,8 @@ type field struct {
 }
 
 func (r *tableReader) read(ctx context.Context, f *file) (*sample, error) {
-	training, source := r.fields == nil, r.source
+	training := r.fields == nil
+	source := r.source
 	if !training {
 		source.Sheet = "" // it names a sheet of the training file
 	}
@@ -266,9 +267,11 @@ func (r *tableReader) fill(s *sample, t *table, features []*tableColumn, places 
 		s.features++
 		s.columns = append(s.columns, Column{Feature: s.features, Name: name, Scale: 1})
 	}
-	starts, hasText := make([]int32, len(features)), false
+	starts := make([]int32, len(features))
+	hasText := false
 	for j, f := range r.fields[:len(features)] {
-		starts[j], hasText = int32(s.features), hasText || f.isText
+		starts[j] = int32(s.features)
+		hasText = hasText || f.isText
 		if !f.isText {
 			add(f.label)
 		}
@@ -279,9 +282,11 @@ func (r *tableReader) fill(s *sample, t *table, features []*tableColumn, places 
 	// Rows only move towards the start, so the matrix can take the cells' place.
 	s.Matrix = Matrix{Rows: len(rows), Columns: len(s.columns), Values: t.values[:0]}
 	if hasText {
-		s.Starts, s.Indices = make([]int, 1, len(rows)+1), make([]int32, 0, len(rows)*len(features))
+		s.Starts = make([]int, 1, len(rows)+1)
+		s.Indices = make([]int32, 0, len(rows)*len(features))
 	}
-	values, indices := make([]float64, len(features)), slices.Clone(starts)
+	values := make([]float64, len(features))
+	indices := slices.Clone(starts)
 	for at, i := range rows {
 		written := t.values[i*t.width:]
 		for j, c := range features {
@@ -289,12 +294,15 @@ func (r *tableReader) fill(s *sample, t *table, features []*tableColumn, places 
 			case places[j] == nil:
 				values[j] = written[c.place]
 			case places[j][at] == dropped:
-				values[j], indices[j] = 0, starts[j]
+				values[j] = 0
+				indices[j] = starts[j]
 			default:
-				values[j], indices[j] = 1, starts[j]+places[j][at]
+				values[j] = 1
+				indices[j] = starts[j] + places[j][at]
 			}
 		}
-		if s.Values = append(s.Values, values...); hasText {
+		s.Values = append(s.Values, values...)
+		if hasText {
 			s.Indices = append(s.Indices, indices...)
 			s.endRow()
 		}

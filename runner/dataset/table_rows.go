@@ -53,14 +53,17 @@ func (t *table) readCells(ctx context.Context) error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			values, kinds = append(values, part.values), append(kinds, part.kinds)
+			values = append(values, part.values)
+			kinds = append(kinds, part.kinds)
 			size := t.width * (1 + partCells/t.width)
-			part.values, part.kinds = make([]float64, 0, size), make([]cellKind, 0, size)
+			part.values = make([]float64, 0, size)
+			part.kinds = make([]cellKind, 0, size)
 		}
 		bytes := cellBytes*t.width + rowBytes
 		for _, c := range read {
 			value, kind, newBytes := c.read(r)
-			part.values, part.kinds = append(part.values, value), append(part.kinds, kind)
+			part.values = append(part.values, value)
+			part.kinds = append(part.kinds, kind)
 			c.seen |= kind.set()
 			bytes += newBytes
 		}
@@ -75,9 +78,11 @@ func (t *table) readCells(ctx context.Context) error {
 	case len(t.lines) == 0:
 		return mistake.Errorf("%s: the table has no rows", t.name)
 	}
-	t.values, t.kinds = slices.Concat(append(values, part.values)...), slices.Concat(append(kinds, part.kinds)...)
+	t.values = slices.Concat(append(values, part.values)...)
+	t.kinds = slices.Concat(append(kinds, part.kinds)...)
 	for place, c := range read {
-		c.cells, c.place = &t.cells, place
+		c.cells = &t.cells
+		c.place = place
 		c.readDotsAsMissing()
 	}
 	return ctx.Err()

@@ -101,7 +101,8 @@ func (r *reader) span(n *node, d domain) []float64 {
 		r.fail(n.get("count"), "a range holds both its ends, so it needs at least 2 values")
 	case r.rangeValues > maxRangeValues:
 	default:
-		if r.rangeValues += count; r.rangeValues > maxRangeValues {
+		r.rangeValues += count
+		if r.rangeValues > maxRangeValues {
 			r.fail(n, "the ranges of a grid may hold at most %s values in all", humanize.Comma(maxRangeValues))
 			return nil
 		}

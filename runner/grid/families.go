@@ -15,7 +15,9 @@ import (
 
 // expand crosses the sweeps with their problems and methods, once it has counted that they fit.
 func (r *reader) expand(g *Grid, sweeps []sweep) {
-	total, swept, places := 0.0, map[*method.Method]bool{}, make([]string, len(sweeps))
+	total := 0.0
+	swept := map[*method.Method]bool{}
+	places := make([]string, len(sweeps))
 	for i := range sweeps {
 		for p := range sweeps[i].pairs(g.Problems) {
 			total += p.runs()
@@ -30,7 +32,8 @@ func (r *reader) expand(g *Grid, sweeps []sweep) {
 		}
 		places[i] = r.where(sweeps[i].table.line)
 	}
-	g.Runs, g.FreshSeed = int(total), freshSeed(sweeps)
+	g.Runs = int(total)
+	g.FreshSeed = freshSeed(sweeps)
 	g.Families = func(yield func(Family) bool) {
 		for i := range sweeps {
 			for p := range sweeps[i].pairs(g.Problems) {
@@ -105,7 +108,8 @@ func (s *sweep) pairs(specs []problem.Spec) iter.Seq[pair] {
 					p.betas = []float64{math.NaN()}
 				}
 				if m.FullBatch || specs[i].Model.Rowless {
-					p.samplings, p.steps = []string{""}, []batchStep{{}}
+					p.samplings = []string{""}
+					p.steps = []batchStep{{}}
 					p.noisy = !m.FullBatch && specs[i].Noise > 0
 				} else if m.Implicit {
 					p.steps = implicit
@@ -179,7 +183,10 @@ func (p pair) families(f Family, parameters []string, yield func(Family) bool) b
 func (p pair) sampled(f Family, yield func(Family) bool) bool {
 	for _, step := range p.steps {
 		for _, sampling := range p.samplings {
-			f.Settings.Batch, f.Settings.Implicit, f.Settings.Sampling, f.Seeds = step.batch, step.implicit, sampling, unseeded
+			f.Settings.Batch = step.batch
+			f.Settings.Implicit = step.implicit
+			f.Settings.Sampling = sampling
+			f.Seeds = unseeded
 			if p.random(sampling) {
 				f.Seeds = p.seeds
 			}

@@ -60,7 +60,8 @@ func nearest(typed string, known []string) (best string, near bool) {
 	least := -1
 	for _, word := range known {
 		if d := levenshtein.ComputeDistance(typed, strings.ToLower(word)); least < 0 || d < least {
-			best, least = word, d
+			best = word
+			least = d
 		}
 	}
 	near = least <= max(2, len(best)/3) || len(typed) > 2 && strings.HasPrefix(best, typed)

@@ -70,7 +70,8 @@ func (r *reader) figures(top *node) (figures []Figure) {
 		if line, taken := files[strings.ToLower(f.File)]; taken && f.File != "" {
 			r.fail(t.get("file"), "the figure on line %d has the same file", line)
 		}
-		files[strings.ToLower(f.File)], figures = t.line, append(figures, f)
+		files[strings.ToLower(f.File)] = t.line
+		figures = append(figures, f)
 	}
 	return figures
 }
@@ -211,7 +212,8 @@ func (r *reader) limits(n *node, ofCells bool) []float64 {
 		return nil
 	}
 	before := len(r.faults)
-	low, high := r.number(n.items[0], anyNumber, 0), r.number(n.items[1], anyNumber, 0)
+	low := r.number(n.items[0], anyNumber, 0)
+	high := r.number(n.items[1], anyNumber, 0)
 	const closest = 1e-12
 	if len(r.faults) == before && (low > high || !ofCells && high-low <= closest*max(high, -low)) {
 		r.fail(n, "expected the low end first, and a higher one after it")

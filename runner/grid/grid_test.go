@@ -231,7 +231,8 @@ func TestRefinedRangeKeepsItsValues(t *testing.T) {
 		spacing := rapid.SampledFrom([]string{"linear", "log"}).Draw(t, "spacing")
 		a := float64(rapid.IntRange(1, 999).Draw(t, "a")) / 1e5
 		b := float64(rapid.IntRange(1, 999).Draw(t, "b")) / 10
-		gaps, finer := rapid.IntRange(1, 40).Draw(t, "gaps"), rapid.IntRange(2, 5).Draw(t, "finer")
+		gaps := rapid.IntRange(1, 40).Draw(t, "gaps")
+		finer := rapid.IntRange(2, 5).Draw(t, "finer")
 		span := func(count int) []float64 {
 			return etas(t, fmt.Sprintf("{ %s = [%v, %v], count = %d }", spacing, a, b, count))
 		}
@@ -263,7 +264,8 @@ func TestSettingsJSONKeepsItsForm(t *testing.T) {
 
 func TestReadFindsDataBesideTheGrid(t *testing.T) {
 	dir := t.TempDir()
-	path, data := filepath.Join(dir, "My study.toml"), filepath.Join(dir, "a.csv")
+	path := filepath.Join(dir, "My study.toml")
+	data := filepath.Join(dir, "a.csv")
 	if err := os.WriteFile(path, []byte("[[problem]]\nmodel = 'linear'\ndata = 'a.csv'\n"+aSweep), 0o644); err != nil {
 		t.Fatal(err)
 	}

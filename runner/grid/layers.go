@@ -45,7 +45,10 @@ func (r *reader) layers(t *node) (all []layers) {
 	return all
 }
 
-func (l layers) set(s *problem.Spec) { s.Hidden, s.Activation = l.widths, l.activation }
+func (l layers) set(s *problem.Spec) {
+	s.Hidden = l.widths
+	s.Activation = l.activation
+}
 
 // layersLabel writes widths for a problem's name: "64x32".
 func layersLabel(widths []int) string {

@@ -54,7 +54,8 @@ func (r *reader) methodFile(n *node) (text []byte, read bool) {
 	case r.copied != "" && exists(MethodCopy(r.copied, len(r.methodFiles))):
 		path = MethodCopy(r.copied, len(r.methodFiles))
 	default:
-		if path = r.file(n); len(r.faults) > before {
+		path = r.file(n)
+		if len(r.faults) > before {
 			return nil, false
 		}
 	}
@@ -84,7 +85,8 @@ func (r *reader) methodTables(top *node) []*node {
 		return nil
 	}
 	if !top.has("method") {
-		top.key, top.line = "method", top.items[0].line
+		top.key = "method"
+		top.line = top.items[0].line
 		return []*node{top}
 	}
 	for _, field := range top.items {

@@ -36,7 +36,8 @@ func (r *reader) block(n *node, lines ruleLines) string {
 		if item.kind != quoted {
 			r.expected(item, `lines such as "x = x - eta * gradient(x)", in quotes`)
 		}
-		texts, lines[n.name] = append(texts, item.text), append(lines[n.name], item.textLines()...)
+		texts = append(texts, item.text)
+		lines[n.name] = append(lines[n.name], item.textLines()...)
 	}
 	return strings.Join(texts, "\n")
 }
@@ -44,7 +45,8 @@ func (r *reader) block(n *node, lines ruleLines) string {
 // items reads a list of strings, or one.
 func (r *reader) items(n *node, lines ruleLines) (texts []string) {
 	for _, item := range n.list() {
-		texts, lines[n.name] = append(texts, r.text(item)), append(lines[n.name], item.textLines()[0])
+		texts = append(texts, r.text(item))
+		lines[n.name] = append(lines[n.name], item.textLines()[0])
 	}
 	return texts
 }
@@ -59,7 +61,8 @@ var (
 
 // textLines returns the line of the file on which each line of a string starts.
 func (n *node) textLines() []int {
-	opening, breaks := openingLine.FindString(n.raw), literalBreaks
+	opening := openingLine.FindString(n.raw)
+	breaks := literalBreaks
 	if strings.HasPrefix(n.raw, `"`) {
 		breaks = basicBreaks
 	}

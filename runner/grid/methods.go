@@ -124,7 +124,9 @@ func (r *reader) define(t *node) ownMethod {
 	// A rule that was not read whole would only give mistakes that follow from that.
 	whole := len(r.faults) == before && !t.damaged
 
-	d.Name, d.Title, d.Source = r.methodName(t), r.caption(t.get("title")), r.caption(t.get("source"))
+	d.Name = r.methodName(t)
+	d.Title = r.caption(t.get("title"))
+	d.Source = r.caption(t.get("source"))
 	own := ownMethod{&method.Method{Definition: d}, r.where(t.line)}
 	if !whole {
 		return own
@@ -188,7 +190,8 @@ func (r *reader) parameters(n *node, lines ruleLines) (defaults map[string]float
 	}
 	aDefault := anyNumber
 	aDefault.what = "its default, one finite number or a formula in quotes (a [[sweep]] takes a list)"
-	defaults, formulas = map[string]float64{}, map[string]string{}
+	defaults = map[string]float64{}
+	formulas = map[string]string{}
 	byName := func(a, b *node) int { return strings.Compare(a.name, b.name) }
 	for _, field := range slices.SortedFunc(slices.Values(n.items), byName) {
 		if !r.checkOwnName(field, field.name) {
@@ -196,7 +199,8 @@ func (r *reader) parameters(n *node, lines ruleLines) (defaults map[string]float
 		}
 		lines[n.name] = append(lines[n.name], field.line)
 		if field.kind == quoted {
-			defaults[field.name], formulas[field.name] = math.NaN(), field.text
+			defaults[field.name] = math.NaN()
+			formulas[field.name] = field.text
 		} else {
 			defaults[field.name] = r.number(field, aDefault, 0)
 		}

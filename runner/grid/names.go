@@ -54,7 +54,8 @@ func nameApart(specs []problem.Spec) (kept []problem.Spec, named map[string][]in
 func differences(group []problem.Spec, key string) []string {
 	var exact, brief []string
 	for _, s := range group {
-		exact, brief = append(exact, label(s, key, false)), append(brief, label(s, key, true))
+		exact = append(exact, label(s, key, false))
+		brief = append(brief, label(s, key, true))
 	}
 	if key == "activation" && shareActivation(group) {
 		return nil

@@ -133,7 +133,8 @@ func (r *reader) read(saved []byte) (*Grid, error) {
 	if len(r.faults) > 0 {
 		return nil, r.report()
 	}
-	g.MethodFiles, g.Unused = r.methodFiles, r.unused(sweeps)
+	g.MethodFiles = r.methodFiles
+	g.Unused = r.unused(sweeps)
 	return g, nil
 }
 

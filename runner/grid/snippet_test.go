@@ -74,7 +74,9 @@ iterations = 7
 // checkSnippet wants the snippet of a family's last run to be TOML that gives that run and no other.
 func checkSnippet(t rapid.TB, spec problem.Spec, f Family) {
 	t.Helper()
-	f.Etas, f.Betas, f.Seeds = f.Etas[len(f.Etas)-1:], f.Betas[len(f.Betas)-1:], Seeds{list: []int64{f.Seeds.At(f.Seeds.Count() - 1)}}
+	f.Etas = f.Etas[len(f.Etas)-1:]
+	f.Betas = f.Betas[len(f.Betas)-1:]
+	f.Seeds = Seeds{list: []int64{f.Seeds.At(f.Seeds.Count() - 1)}}
 	settings, err := json.Marshal(spec)
 	if err != nil {
 		t.Fatal(err)
@@ -107,7 +109,9 @@ func TestSnippetKeepsTextAndNumbers(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		spec, f := g.Problems[0], slices.Collect(g.Families)[0]
 		text := "x" + rapid.String().Draw(t, "text")
-		spec.Name, spec.Target, spec.Ignore = text, text, []string{text}
+		spec.Name = text
+		spec.Target = text
+		spec.Ignore = []string{text}
 		f.Etas = []float64{rapid.Float64().Draw(t, "eta")}
 		checkSnippet(t, spec, f)
 	})

@@ -94,7 +94,9 @@ func (b *builder) expression(e *unstable.Node) {
 		earlier.items = append(earlier.items, b.current)
 	default:
 		first := *earlier
-		earlier.kind, earlier.items, earlier.fields = list, []*node{&first, b.current}, nil
+		earlier.kind = list
+		earlier.items = []*node{&first, b.current}
+		earlier.fields = nil
 	}
 }
 
@@ -124,7 +126,8 @@ func lastKey(e *unstable.Node) (last *unstable.Node) {
 // descend follows a dotted key from t, and returns the table that its last part names a value of.
 func (b *builder) descend(t *node, e *unstable.Node) (parent *node, name string, line int) {
 	for parts := e.Key(); parts.Next(); {
-		name, line = string(parts.Node().Data), b.lineOf(parts.Node().Raw)
+		name = string(parts.Node().Data)
+		line = b.lineOf(parts.Node().Raw)
 		if parts.IsLast() {
 			break
 		}
@@ -163,7 +166,8 @@ func (b *builder) fill(n *node, value *unstable.Node) {
 	n.text = string(value.Data)
 	switch value.Kind {
 	case unstable.String:
-		n.kind, n.raw = quoted, string(b.parser.Raw(value.Raw))
+		n.kind = quoted
+		n.raw = string(b.parser.Raw(value.Raw))
 		if strings.ContainsRune(n.raw, '\uFFFD') {
 			b.fail(n, "%s is not UTF-8 text; save the file as UTF-8", n)
 		}

@@ -20,7 +20,8 @@ var (
 
 // syntaxError reports the parser's error and returns the last line that it spoils, which is not before first.
 func (b *builder) syntaxError(first int) int {
-	line, cause := len(b.lineStarts), b.parser.Error()
+	line := len(b.lineStarts)
+	cause := b.parser.Error()
 	var at *unstable.ParserError
 	if errors.As(cause, &at) && len(at.Highlight) > 0 {
 		line = b.lineOf(b.parser.Range(at.Highlight))
@@ -29,12 +30,15 @@ func (b *builder) syntaxError(first int) int {
 		line--
 	}
 	source := strings.TrimSpace(b.source(line))
-	advice, start := syntaxAdvice(source, cause), statement.FindStringSubmatch(source)
+	advice := syntaxAdvice(source, cause)
+	start := statement.FindStringSubmatch(source)
 	b.root.damaged, b.current.damaged = true, true
 	opened, closed := b.longString()
 	switch {
 	case opened > 0 && closed == 0:
-		line, closed, advice = opened, len(b.lineStarts), "its three quotes are never closed"
+		line = opened
+		closed = len(b.lineStarts)
+		advice = "its three quotes are never closed"
 	case opened > 0 && strings.Contains(source, `\`):
 		advice = backslashAdvice
 	case opened > 0:

@@ -98,7 +98,8 @@ func Find(labels []Label, key string) string {
 
 // Inherit returns a run's parameters with those of its parent's that it lacks.
 func Inherit(own, parents []Label) []Label {
-	all, has := slices.Clone(own), map[string]bool{}
+	all := slices.Clone(own)
+	has := map[string]bool{}
 	for _, label := range own {
 		has[label.Key] = true
 	}

@@ -57,11 +57,15 @@ func takeRole[T any](p *params, role Role, read func(string) (T, bool), missing 
 	if preferred != nil {
 		names = slices.Concat(preferred, names)
 	}
-	best, bestFit, value := -1, unfit, missing
+	best := -1
+	bestFit := unfit
+	value := missing
 	for i, candidate := range p.left {
 		if fit := p.fit(candidate, role, names); fit < bestFit {
 			if x, ok := read(candidate.Value); ok {
-				best, bestFit, value = i, fit, x
+				best = i
+				bestFit = fit
+				value = x
 			}
 		}
 	}
@@ -184,7 +188,8 @@ func (p *params) readRoles(tags []Label) record.Run {
 	}
 	run.Beta = takeRole(p, Beta, number, math.NaN(), preferred...)
 	if p.found[Eta] == "optimizer_learning_rate" || p.found[Eta] == "opt_learning_rate" {
-		run.Method, run.Eta = kerasNumber.ReplaceAllString(run.Method, ""), asTyped(run.Eta)
+		run.Method = kerasNumber.ReplaceAllString(run.Method, "")
+		run.Eta = asTyped(run.Eta)
 	}
 	run.TypedEta, run.TypedBeta = run.Eta, run.Beta
 	return run

@@ -34,18 +34,22 @@ const (
 // is only its own, and Judge has the last word.
 func Conclude(run Run, in Setting) Result {
 	logged := bySeries(run.Values)
-	p, noGap := in.Problem, ""
+	p := in.Problem
+	noGap := ""
 	if ProblemName(run.Params) != "" {
-		if noGap = whyNoGap(p, logged[record.Objective]); noGap != "" {
+		noGap = whyNoGap(p, logged[record.Objective])
+		if noGap != "" {
 			p = nil
 		}
 	}
 	usual := cmp.Or(run.Tolerance, defaultTolerance)
 	if p != nil && p.Case == record.Unknown {
-		p, usual = p.StartingAt(gaps(p, logged[record.Objective])[0].Number), cmp.Or(run.Tolerance, math.NaN())
+		p = p.StartingAt(gaps(p, logged[record.Objective])[0].Number)
+		usual = cmp.Or(run.Tolerance, math.NaN())
 	}
 	r, tolerance := describe(run.Log, in.Roles, usual, noGap)
-	r.Key, r.EtaScaled = run.Key, math.NaN()
+	r.Key = run.Key
+	r.EtaScaled = math.NaN()
 	if loss := LossAmong(slices.Collect(maps.Keys(logged))); loss != "" {
 		logged[record.Objective] = logged[loss]
 	}

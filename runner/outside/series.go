@@ -23,14 +23,16 @@ func Sort(values []Value) []Value {
 	var seen map[uint64]bool // at the present place
 	for _, v := range values {
 		if len(kept) == 0 || byPlace(v, kept[len(kept)-1]) != 0 {
-			kept, seen = append(kept, v), nil
+			kept = append(kept, v)
+			seen = nil
 			continue
 		}
 		if seen == nil {
 			seen = map[uint64]bool{math.Float64bits(kept[len(kept)-1].Number): true}
 		}
 		if bits := math.Float64bits(v.Number); !seen[bits] {
-			kept, seen[bits] = append(kept, v), true
+			kept = append(kept, v)
+			seen[bits] = true
 		}
 	}
 	return kept

@@ -52,7 +52,8 @@ func (c clock) work(step int64) int64 {
 func (c clock) chunk(name string, s series) record.Chunk {
 	chunk := record.Chunk{Metric: name, Ticks: make([]record.Tick, len(s)), Values: make([]float64, len(s))}
 	for i, v := range s {
-		chunk.Ticks[i], chunk.Values[i] = record.Tick{Iteration: v.Step, Work: c.work(v.Step)}, v.Number
+		chunk.Ticks[i] = record.Tick{Iteration: v.Step, Work: c.work(v.Step)}
+		chunk.Values[i] = v.Number
 	}
 	return chunk
 }
@@ -71,11 +72,16 @@ func summarise(logged map[string]series, cost clock, tolerance float64) record.S
 	objective, gap := logged[record.Objective], logged[record.Gap]
 	extent := record.Summary{Iterations: cost.lastStep, Passes: cost.problem.Passes(cost.work(cost.lastStep))}
 	s := withoutResult(extent, ownOutcome(logged, cost.problem))
-	s.FinalObjective, s.FinalGap, s.FinalSquaredDistance = objective.last(), gap.last(), logged[record.SquaredDistance].last()
-	s.FinalTestLoss, s.FinalTestError = logged[record.TestLoss].last(), logged[record.TestError].last()
+	s.FinalObjective = objective.last()
+	s.FinalGap = gap.last()
+	s.FinalSquaredDistance = logged[record.SquaredDistance].last()
+	s.FinalTestLoss = logged[record.TestLoss].last()
+	s.FinalTestError = logged[record.TestError].last()
 	if p := cost.problem; p != nil {
-		s.FinalRelativeGap, s.InitialGap = p.RelativeGap(s.FinalGap), p.OwnInitialGap()
-		goal, gaps := record.Goal{Problem: p, Tolerance: tolerance, Steps: cost.lastStep}, cost.chunk(record.Gap, gap)
+		s.FinalRelativeGap = p.RelativeGap(s.FinalGap)
+		s.InitialGap = p.OwnInitialGap()
+		goal := record.Goal{Problem: p, Tolerance: tolerance, Steps: cost.lastStep}
+		gaps := cost.chunk(record.Gap, gap)
 		var settling record.Settling
 		settling.Add(goal, gaps.Ticks, gaps.Values)
 		settling.Judge(goal, &s)

@@ -53,9 +53,11 @@ func newYardstick(trials []Trial, highest bool, of func(*Trial) record.SeriesSum
 		if trials[i].Outcome == record.Diverged || s.Count == 0 || !finite(s.Last) {
 			continue
 		}
-		y.runs, y.best = y.runs+1, min(y.best, y.sign*s.Last)
+		y.runs = y.runs + 1
+		y.best = min(y.best, y.sign*s.Last)
 		if s.Count > 1 && finite(s.First) {
-			firsts, lasts = append(firsts, y.sign*s.First), append(lasts, y.sign*s.Last)
+			firsts = append(firsts, y.sign*s.First)
+			lasts = append(lasts, y.sign*s.Last)
 		}
 	}
 	if len(firsts) == 0 {

@@ -81,10 +81,12 @@ func (c Chunk) Summarise() SeriesSummary {
 			s.Rises = false
 		}
 		if !(value >= s.Lowest) {
-			s.Lowest, s.LowestStep = value, c.Ticks[i].Iteration
+			s.Lowest = value
+			s.LowestStep = c.Ticks[i].Iteration
 		}
 		if !(value <= s.Highest) {
-			s.Highest, s.HighestStep = value, c.Ticks[i].Iteration
+			s.Highest = value
+			s.HighestStep = c.Ticks[i].Iteration
 		}
 	}
 	return s

@@ -37,7 +37,8 @@ func (s *Settling) Add(goal Goal, ticks []Tick, gaps []float64) {
 	}
 	s.Disproves = s.Disproves || goal.DisprovedBy(least)
 	if !s.Arrived && within(least) {
-		s.Arrived, s.Arrival = true, ticks[slices.IndexFunc(gaps, within)]
+		s.Arrived = true
+		s.Arrival = ticks[slices.IndexFunc(gaps, within)]
 	}
 	since := len(gaps)
 	for since > 0 && within(gaps[since-1]) {
@@ -123,7 +124,8 @@ func (t *trend) add(gap float64) {
 		t.First, t.Least = gap, gap
 	}
 	t.Count++
-	t.Last, t.Least = gap, min(t.Least, gap)
+	t.Last = gap
+	t.Least = min(t.Least, gap)
 	t.Rise = max(t.Rise, gap/t.Least)
 }
 

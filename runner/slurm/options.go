@@ -63,10 +63,12 @@ func parseOptions(words []string) (parsed options, err error) {
 				return parsed, mistake.Errorf("leave out %s: %s", spelling(word, o.name), why)
 			}
 			if o.takesOne {
-				if words = words[1:]; len(words) == 0 {
+				words = words[1:]
+				if len(words) == 0 {
 					return parsed, mistake.Errorf("sbatch's option %s needs a value", word)
 				}
-				o.value, o.words = words[0], append(o.words, words[0])
+				o.value = words[0]
+				o.words = append(o.words, words[0])
 			}
 			parsed.add(o)
 		}

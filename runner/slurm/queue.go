@@ -46,7 +46,8 @@ func unfinished(ctx context.Context, jobs []Queued, notes io.Writer) ([]Queued, 
 	if cluster := jobs[0].Cluster; cluster != "" {
 		squeue.Args = append(squeue.Args, "--clusters="+cluster)
 	}
-	squeue.Env, squeue.Stderr = environmentWithout("SQUEUE_", "SLURM_CLUSTERS="), notes
+	squeue.Env = environmentWithout("SQUEUE_", "SLURM_CLUSTERS=")
+	squeue.Stderr = notes
 	printed, err := squeue.Output()
 	if err != nil {
 		return nil, fmt.Errorf("asking squeue whether job %s has ended: %w", strings.Join(numbers(jobs), " and "), err)

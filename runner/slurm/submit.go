@@ -90,7 +90,8 @@ func (s Submission) queueArray(ctx context.Context, out, notes io.Writer) (array
 		if err := s.copyGrid(); err != nil {
 			return nil, err
 		}
-		if array, err = s.sbatch(ctx, s.Array(earlier), notes); array.Number == "" {
+		array, err = s.sbatch(ctx, s.Array(earlier), notes)
+		if array.Number == "" {
 			return nil, err
 		}
 		fmt.Fprintf(out, "Job %s computes %d shards in %s\n", array.Number, s.Shards, s.Folder())
@@ -120,7 +121,8 @@ func (s Submission) checkCanWait(earlier []Queued) error {
 	if len(earlier) == 0 {
 		return nil
 	}
-	user, job := s.options(), earlier[0]
+	user := s.options()
+	job := earlier[0]
 	clusters := cmp.Or(user.clusters, os.Getenv("SBATCH_CLUSTERS"), os.Getenv("SLURM_CLUSTERS"))
 	sameCluster := clusters == "" || job.Cluster != "" && (clusters == "all" || slices.Contains(strings.Split(clusters, ","), job.Cluster))
 	var obstacle string
@@ -144,7 +146,8 @@ func (s Submission) sbatch(ctx context.Context, job Job, notes io.Writer) (Queue
 	var complaints strings.Builder
 	cmd := exec.CommandContext(ctx, "sbatch", job.Arguments...)
 	cmd.Env = environmentWithout(job.unset...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(job.Script), io.MultiWriter(notes, &complaints)
+	cmd.Stdin = strings.NewReader(job.Script)
+	cmd.Stderr = io.MultiWriter(notes, &complaints)
 	printed, err := cmd.Output()
 	queued := parseQueued(string(jobLine.Find(printed)))
 	switch {

@@ -50,7 +50,8 @@ func guessLabel(columns []column) []column {
 
 // weigh gives points to each column that could be the label, for its name, place and content.
 func weigh(columns []column) (guesses []guess) {
-	kinds, stems := map[kind]int{}, map[string]int{}
+	kinds := map[kind]int{}
+	stems := map[string]int{}
 	for j, c := range columns {
 		g := guess{column: c, byName: pointsForName(columns, j)}
 		if g.couldBeLabel() {

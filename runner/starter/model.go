@@ -22,16 +22,20 @@ func (p *proposed) chooseModel(label column, format dataset.Format, given string
 		2*label.Distinct <= label.Present
 	switch {
 	case given != "":
-		p.Model, p.ModelWhy = problem.ModelNamed(given), ModelChoice
+		p.Model = problem.ModelNamed(given)
+		p.ModelWhy = ModelChoice
 	case label.Distinct == 2:
 		p.Model = problem.Logistic
 		p.ModelWhy = fmt.Sprintf("the labels are %s and %s", grid.Quote(label.Classes[0]), grid.Quote(label.Classes[1]))
 	case label.Text || label.holdsCodes() || numbered:
-		p.Model, p.ModelWhy = problem.Softmax, fmt.Sprintf("the labels look like %d classes", label.Distinct)
+		p.Model = problem.Softmax
+		p.ModelWhy = fmt.Sprintf("the labels look like %d classes", label.Distinct)
 	case label.holdsCounts():
-		p.Model, p.ModelWhy = problem.Poisson, "the labels look like counts"
+		p.Model = problem.Poisson
+		p.ModelWhy = "the labels look like counts"
 	default:
-		p.Model, p.ModelWhy = problem.Linear, "the labels look like measurements"
+		p.Model = problem.Linear
+		p.ModelWhy = "the labels look like measurements"
 	}
 	p.Labels = p.Model.Labels
 	if p.Model == problem.Logistic && label.Distinct > 2 {
@@ -47,7 +51,8 @@ func firstHalf(label column) (taken []string) {
 			break
 		}
 		if !strings.ContainsRune(class, utf8.RuneError) { // a grid file cannot name what is not UTF-8
-			taken, rows = append(taken, class), rows+label.Counts[k]
+			taken = append(taken, class)
+			rows = rows + label.Counts[k]
 		}
 	}
 	return taken

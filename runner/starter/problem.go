@@ -58,7 +58,8 @@ func (p *proposed) chooseLabel(columns []column, ask Asker) (column, error) {
 	labels := columns[len(columns)-1:]
 	p.TargetWhy = "the label's column"
 	if p.Target == "" {
-		labels, p.TargetWhy = guessLabel(columns), "the likeliest label, by the columns' names, places and contents"
+		labels = guessLabel(columns)
+		p.TargetWhy = "the likeliest label, by the columns' names, places and contents"
 	}
 	var candidates []Candidate
 	for _, label := range labels {
@@ -69,7 +70,8 @@ func (p *proposed) chooseLabel(columns []column, ask Asker) (column, error) {
 	case len(labels) == 0:
 		return column{}, mistake.Errorf("%s: no column looks like a label; name one with --target", p.Data)
 	case len(labels) > 1 && ask == nil:
-		p.TargetWhy, p.Rivals = "a guess", candidates
+		p.TargetWhy = "a guess"
+		p.Rivals = candidates
 	case len(labels) > 1:
 		var err error
 		if chosen, err = ask(p.Data, candidates); err != nil {
@@ -111,7 +113,8 @@ func (p *proposed) chooseScale(ctx context.Context, survey *dataset.Survey) erro
 		return nil
 	}
 	unscaled := p.Source
-	unscaled.Scale, unscaled.Intercept = "none", false
+	unscaled.Scale = "none"
+	unscaled.Intercept = false
 	data, err := dataset.Load(ctx, unscaled)
 	if err != nil {
 		return err

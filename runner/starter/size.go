@@ -57,7 +57,8 @@ type size struct {
 
 // chooseSize returns the finest grid that fits the time and the disk, with as many passes as then fit and are of use.
 func chooseSize(shapes []shape, estimate func(size) (runner.Estimate, error)) (z size, err error) {
-	fewestRows, mostRows := math.Inf(1), 0.0
+	fewestRows := math.Inf(1)
+	mostRows := 0.0
 	for _, s := range shapes {
 		fewestRows, mostRows = min(fewestRows, s.rows), max(mostRows, s.rows)
 	}

@@ -58,9 +58,11 @@ func Propose(ctx context.Context, r Request) (*Proposal, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.Name, d.Problems = name, append(d.Problems, p)
+		d.Problems = append(d.Problems, p)
+		p.Name = name
 	}
-	if d.Name = d.Problems[0].Name; len(d.Problems) > 1 {
+	d.Name = d.Problems[0].Name
+	if len(d.Problems) > 1 {
 		d.Name = fmt.Sprintf("%s and %d more", d.Name, len(d.Problems)-1)
 	}
 	loaded, err := d.load(ctx, r.Grid)
@@ -107,14 +109,16 @@ func (d *draft) fit(ctx context.Context, path string, loaded []*problem.Problem)
 		return err
 	}
 	chosen, err := chooseSize(shapes, func(z size) (runner.Estimate, error) {
-		d.Size, d.Sweeps = z, chooseSweeps(shapes, z)
+		d.Size = z
+		d.Sweeps = chooseSweeps(shapes, z)
 		g, err := d.parse(path, "grid")
 		if err != nil {
 			return runner.Estimate{}, err
 		}
 		return estimator.Estimate(ctx, g)
 	})
-	d.Size, d.Sweeps = chosen, chooseSweeps(shapes, chosen)
+	d.Size = chosen
+	d.Sweeps = chooseSweeps(shapes, chosen)
 	return err
 }
 

@@ -46,7 +46,8 @@ func TestProposalsFitTheDataAndLoad(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			c.request.Data, c.request.Grid = []string{c.name}, filepath.Join("grids", "grid.toml")
+			c.request.Data = []string{c.name}
+			c.request.Grid = filepath.Join("grids", "grid.toml")
 			if err := os.WriteFile(c.name, []byte(c.content), 0o644); err != nil {
 				t.Fatal(err)
 			}
@@ -98,7 +99,8 @@ func TestFilesThatMislead(t *testing.T) {
 
 func TestKerasArraysKeepTheirTestRows(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "keras.npz")
-	features, labels := mat.NewDense(60, 2, nil), make([]float64, 60)
+	features := mat.NewDense(60, 2, nil)
+	labels := make([]float64, 60)
 	for i := range labels {
 		features.SetRow(i, []float64{float64(i % 7), float64(i % 5)})
 		labels[i] = float64(i % 3)

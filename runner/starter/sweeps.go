@@ -59,7 +59,8 @@ func chooseSweeps(shapes []shape, z size) (all []sweep) {
 			own := shared.on(s, z)
 			at := slices.IndexFunc(variants, func(w sweep) bool { return w.Batch == own.Batch && w.EvaluateEvery == own.EvaluateEvery })
 			if at < 0 {
-				at, variants = len(variants), append(variants, own)
+				at = len(variants)
+				variants = append(variants, own)
 			}
 			variants[at].Problems = append(variants[at].Problems, s.name)
 		}
@@ -73,7 +74,10 @@ func chooseSweeps(shapes []shape, z size) (all []sweep) {
 
 // sharedSweeps has ranges that reach past what works, at both ends and on every problem.
 func sharedSweeps(shapes []shape, z size) []sweep {
-	third, smallestEta, spread, steps := "sppam", 1e-4, 1.0, 0.0
+	third := "sppam"
+	smallestEta := 1e-4
+	spread := 1.0
+	steps := 0.0
 	for _, s := range shapes {
 		if s.manyClasses {
 			third = "snag" // an implicit step needs a model with one output
@@ -106,10 +110,13 @@ func sharedSweeps(shapes []shape, z size) []sweep {
 	}
 	switch z.breadth {
 	case wide:
-		noisy.Schedules, adaptive.WeightDecays = []string{"constant", "cosine"}, []float64{0, 0.01}
+		noisy.Schedules = []string{"constant", "cosine"}
+		adaptive.WeightDecays = []float64{0, 0.01}
 	case narrow:
 		noisy.Methods = []string{"sgd", "sgdm"}
-		reduced.Methods, reduced.Betas, reduced.About = []string{"saga"}, nil, "it reduces the noise of sampling"
+		reduced.Methods = []string{"saga"}
+		reduced.Betas = nil
+		reduced.About = "it reduces the noise of sampling"
 	}
 	if len(z.betas) == 1 {
 		noisy.Betas = z.betas

@@ -22,7 +22,8 @@ user_pref("datareporting.policy.dataSubmissionEnabled", false);
 // Firefox shows an address until the test ends. Nothing drives it, so the page must report for itself.
 func Firefox(t testing.TB, address string) {
 	t.Helper()
-	program, profile := testkit.Program(t, "firefox-esr"), t.TempDir()
+	program := testkit.Program(t, "firefox-esr")
+	profile := t.TempDir()
 	if err := os.WriteFile(filepath.Join(profile, "user.js"), []byte(firefoxPreferences), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -27,7 +27,8 @@ func newTickChoices(sets plot.TickSets, low, high float64) tickChoices {
 		own := &axis.Ladder[i]
 		own.Needs = math.Ceil(10*set.Needs) / 10
 		for _, tick := range set.Ticks {
-			own.At, own.Labels = append(own.At, math.Round(10*(low+tick.Place*(high-low)))/10), append(own.Labels, tick.Label)
+			own.At = append(own.At, math.Round(10*(low+tick.Place*(high-low)))/10)
+			own.Labels = append(own.Labels, tick.Label)
 		}
 	}
 	return axis
@@ -45,7 +46,8 @@ type frame struct {
 // chart has two value axes, and leaves the legend and the tooltip to the page, where users' text stays text.
 func (f frame) chart() *charts.Line {
 	label := &opts.AxisLabel{Color: soft, FontSize: f.fontSize, Margin: 7}
-	label.ShowMinLabel, label.ShowMaxLabel = opts.Bool(true), opts.Bool(true)
+	label.ShowMinLabel = opts.Bool(true)
+	label.ShowMaxLabel = opts.Bool(true)
 	line := &opts.AxisLine{Show: opts.Bool(false), OnZero: opts.Bool(false)}
 	split := &opts.SplitLine{Show: opts.Bool(f.gridLines), LineStyle: &opts.LineStyle{Color: rule}}
 	c := charts.NewLine()

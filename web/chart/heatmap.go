@@ -86,11 +86,13 @@ var hatching = map[string]any{"color": hatch, "dashArrayX": []int{1, 0}, "dashAr
 // cellSeries has a series for each state.
 func cellSeries(panel *report.Panel, scale *report.Scale) (all []series, colours *visualMap) {
 	var shades []string
-	shadeOf, lists := map[string]int{}, map[report.State]list{}
+	shadeOf := map[string]int{}
+	lists := map[report.State]list{}
 	for i := range panel.Cells {
 		cell := &panel.Cells[i]
 		if _, known := shadeOf[cell.Colour]; !known && cell.State == report.Shaded {
-			shadeOf[cell.Colour], shades = len(shades), append(shades, cell.Colour)
+			shadeOf[cell.Colour] = len(shades)
+			shades = append(shades, cell.Colour)
 		}
 		if lists[cell.State] == nil {
 			lists[cell.State] = list{}.open()

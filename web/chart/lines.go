@@ -50,7 +50,8 @@ func newLineAxis(axis plot.Axis, d plot.Direction) lineAxis {
 // NewLines lays out a plot.
 func NewLines(p *plot.Plot) Lines {
 	l := Lines{X: newLineAxis(p.X, plot.Across), Y: newLineAxis(p.Y, plot.Up), Zoomable: p.Zoomable}
-	l.Traces, l.series = []trace{}, []series{}
+	l.Traces = []trace{}
+	l.series = []series{}
 	digits := 7 // a count is shown in full
 	for _, s := range p.Series {
 		for _, line := range s.Lines {
@@ -75,7 +76,10 @@ func NewLines(p *plot.Plot) Lines {
 	return l
 }
 
-func (l *Lines) add(t trace, s series) { l.Traces, l.series = append(l.Traces, t), append(l.series, s) }
+func (l *Lines) add(t trace, s series) {
+	l.Traces = append(l.Traces, t)
+	l.series = append(l.series, s)
+}
 
 func layerOf(s plot.Series) int {
 	if s.Weight == plot.Faint {
@@ -92,7 +96,9 @@ func lineOf(s plot.Series, data any) series {
 func markersOf(s plot.Series, points []plot.Point, hollow bool) series {
 	style := opts.ItemStyle{Color: s.Colour, Opacity: opts.Float(float32(s.Opacity()))}
 	if hollow {
-		style.Color, style.BorderColor, style.BorderWidth = paper, s.Colour, 1.25
+		style.Color = paper
+		style.BorderColor = s.Colour
+		style.BorderWidth = 1.25
 	}
 	return markerSeries(places(points), layerOf(s), s.Marker, s.MarkerRadius(), style)
 }
@@ -133,7 +139,8 @@ func levelSeries(level plot.Level, start plot.Point) series {
 	s := lineSeries([]int{}, markLayer, nil, opts.LineStyle{})
 	s.Id = level.Label
 	s.MarkLine = &markLine{LineStyle: lineStyle{opts.LineStyle{Color: soft, Width: 1}, plot.LevelDash, "round"}}
-	s.MarkLine.Data, s.MarkLine.Symbol = []any{at}, []string{"none", "none"}
+	s.MarkLine.Data = []any{at}
+	s.MarkLine.Symbol = []string{"none", "none"}
 	s.MarkLine.Label = &opts.Label{Show: opts.Bool(true), Formatter: "{b}", Position: "insideEndTop", Color: soft, FontSize: 11}
 	if level.Upright {
 		s.MarkLine.Label.Position = "insideStartTop" // costs rise, so the foot is clear

@@ -39,7 +39,8 @@ func NewValueAxis(answer *report.Answer) Axis {
 	count := 0
 	for _, s := range answer.Methods {
 		if Comparable(answer, s) {
-			ends, count = append(ends, s.Value.Low, s.Value.Value, s.Value.High), count+1
+			ends = append(ends, s.Value.Low, s.Value.Value, s.Value.High)
+			count = count + 1
 		}
 	}
 	if count < 2 {

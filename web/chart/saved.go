@@ -24,7 +24,8 @@ func NewPinStyles(strokes []plot.Stroke) (styles []PinStyle) {
 
 // Values writes a line as pairs of x and y, for a saved report to place on whichever plot it is pinned to.
 func Values(line plot.Line) json.RawMessage {
-	l, digits := list{}.open(), valueDigits(line)
+	l := list{}.open()
+	digits := valueDigits(line)
 	for i, x := range line.X {
 		l = l.open().number(x, xDigits).number(float64(line.Y[i]), digits).close()
 	}

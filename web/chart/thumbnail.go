@@ -22,9 +22,13 @@ func Thumbnail(h *report.Heatmaps, dark bool) image.Image {
 			planes = append(planes, panel)
 		}
 	}
-	panels, across, down := planes, min(len(planes), 3), 1
+	panels := planes
+	across := min(len(planes), 3)
+	down := 1
 	if len(planes) == 0 {
-		panels, across, down = strips, 1, min(len(strips), 6)
+		panels = strips
+		across = 1
+		down = min(len(strips), 6)
 	}
 	plain := map[report.State]string{}
 	for _, swatch := range h.Scale.Swatches {
@@ -37,7 +41,8 @@ func Thumbnail(h *report.Heatmaps, dark bool) image.Image {
 	for i, panel := range panels[:across*down] {
 		size := image.Pt((width+gap)/across-gap, (height+gap)/down-gap)
 		corner := image.Pt(i%across*(size.X+gap), i/across*(size.Y+gap))
-		columns, rows := len(panel.X.Labels), max(len(panel.Y.Labels), 1)
+		columns := len(panel.X.Labels)
+		rows := max(len(panel.Y.Labels), 1)
 		for _, cell := range panel.Cells {
 			rgb, _ := strconv.ParseUint(strings.TrimPrefix(cmp.Or(cell.Colour, plain[cell.State]), "#"), 16, 32)
 			fill := image.NewUniform(color.RGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 255})

@@ -55,10 +55,12 @@ func (d *drawing) restyle(p *plot.Plot) error {
 		if axis.Low > axis.High && axis.limits != nil {
 			limited.Low, limited.High = limited.High, limited.Low
 		}
-		axis.Title, axis.Range = givenOr(axis.title, axis.Title), limited
+		axis.Title = givenOr(axis.title, axis.Title)
+		axis.Range = limited
 	}
 	// What had a method's colour, such as its bound, takes the new one with it.
-	replaced, seen := map[string]string{}, map[string]bool{}
+	replaced := map[string]string{}
+	seen := map[string]bool{}
 	for i, s := range p.Series {
 		own := ""
 		if !seen[s.Name] {
@@ -77,7 +79,8 @@ func (d *drawing) restyle(p *plot.Plot) error {
 // them, or if the author has labelled it.
 func (d *drawing) legend(plots []*plot.Plot) (entries []entry) {
 	var distinct []plot.Series
-	namesakes, varies := map[string]int{}, false
+	namesakes := map[string]int{}
+	varies := false
 	for _, p := range plots {
 		for _, s := range p.Series {
 			i := slices.IndexFunc(distinct, func(other plot.Series) bool {

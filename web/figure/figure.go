@@ -69,7 +69,8 @@ func Draw(ctx context.Context, source *report.Report, figure grid.Figure) (Drawn
 
 // layOut stretches the panels until the sheet has the figure's height, if it has one.
 func (d *drawing) layOut(compose func(*sheet)) (*sheet, error) {
-	width, height := vg.Length(cmp.Or(d.Width, DefaultWidth))*vg.Inch-2*margin, vg.Length(d.Height)*vg.Inch-2*margin
+	width := vg.Length(cmp.Or(d.Width, DefaultWidth))*vg.Inch - 2*margin
+	height := vg.Length(d.Height)*vg.Inch - 2*margin
 	s := &sheet{width: width, wantedHeight: height, stretch: 1}
 	compose(s)
 	if d.Height == 0 {

@@ -75,11 +75,13 @@ func (s *sheet) addPanels(frames [][]frame, widest vg.Length, corner string, ent
 		for i := range row {
 			f := &row[i]
 			f.xTicks = f.x.ticks.Fitting(float64(width / tickEm))
-			f.headings, f.remarks = heading.wrap(f.heading, width+rightRoom), remark.wrap(f.remark, width+rightRoom)
+			f.headings = heading.wrap(f.heading, width+rightRoom)
+			f.remarks = remark.wrap(f.remark, width+rightRoom)
 			if r+1 == len(rows) || i >= len(rows[r+1]) || rows[r+1][i].x.title != f.x.title {
 				f.xTitle = title.wrap(f.x.title, width+rightRoom)
 			}
-			top, bottom = max(top, f.top()), max(bottom, f.bottom())
+			top = max(top, f.top())
+			bottom = max(bottom, f.bottom())
 		}
 		s.text(heading, row[0].section)
 		s.add(top+row[0].height+bottom, func(c draw.Canvas) {
@@ -116,7 +118,8 @@ func (s *sheet) fitHeights(frames [][]frame) (rows [][]fittedFrame, lefts []vg.L
 			if i == len(lefts) {
 				lefts = append(lefts, 0)
 			}
-			fitted[i], lefts[i] = own, max(lefts[i], own.left())
+			fitted[i] = own
+			lefts[i] = max(lefts[i], own.left())
 		}
 		rows = append(rows, fitted)
 	}
@@ -158,7 +161,8 @@ func (f fittedFrame) draw(area draw.Canvas, edge vg.Length) {
 // ticksBelow labels an area's lower edge, between two limits. It leaves out a label that would touch the one before.
 func ticksBelow(area draw.Canvas, ticks []plot.Tick, from, until vg.Length) {
 	for i, text := range tickLabels(ticks) {
-		x, width := area.X(ticks[i].Place), label.width(text)
+		x := area.X(ticks[i].Place)
+		width := label.width(text)
 		area.StrokeLine2(hairline, x, area.Min.Y-tickLength, x, area.Min.Y)
 		left := min(x-width/2, until-width)
 		if i == 0 {

@@ -20,7 +20,8 @@ func crop(a report.Axis, limits []float64) (report.Axis, cellSpan) {
 	if limits != nil {
 		span.first, span.last = a.Between(limits[0], limits[1])
 	}
-	a.Labels, a.Values = a.Labels[span.first:span.last+1], a.Values[span.first:span.last+1]
+	a.Labels = a.Labels[span.first : span.last+1]
+	a.Values = a.Values[span.first : span.last+1]
 	return a, span
 }
 
@@ -150,7 +151,8 @@ func (s *sheet) colourBar(scale report.Scale) {
 		bar := draw.Crop(c, inset, -inset, 15, -1)
 		shades := scale.Ramp.Shades()
 		for i, shade := range shades {
-			left, right := bar.X(float64(i)/float64(len(shades))), bar.X(float64(i+1)/float64(len(shades)))
+			left := bar.X(float64(i) / float64(len(shades)))
+			right := bar.X(float64(i+1) / float64(len(shades)))
 			fill(c, box(left, bar.Min.Y, min(right+0.4, bar.Max.X), bar.Max.Y), rgb(shade))
 		}
 		outline(c, bar.Rectangle, hairline)

@@ -19,7 +19,9 @@ func (d *drawing) heatmaps() (compose func(*sheet), err error) {
 	for _, view := range d.problemViews() {
 		if charts != nil {
 			first := charts[0]
-			view.Colour, view.A, view.B = first.Colouring, first.A, first.B
+			view.Colour = first.Colouring
+			view.A = first.A
+			view.B = first.B
 		}
 		chart, err := d.heatmapsOf(view)
 		if err != nil {
@@ -29,7 +31,8 @@ func (d *drawing) heatmaps() (compose func(*sheet), err error) {
 			return nil, d.Errorf("problems", "%s lacks what the panels of %s show, so they cannot share a scale",
 				chart.Problem, charts[0].Problem)
 		}
-		charts, panels = append(charts, chart), append(panels, chart.Panels...)
+		charts = append(charts, chart)
+		panels = append(panels, chart.Panels...)
 		problems = append(problems, cmp.Or(d.problemTitle(chart.Problem), chart.Problem))
 		if len(panels) > maxPanels {
 			return nil, tooManyPanels(len(panels))
@@ -130,7 +133,8 @@ func (d *drawing) heatmapRows(s *sheet, charts []*report.Heatmaps, scale report.
 			f := d.heatmapFrame(panel, scale)
 			if d.Kind == "difference" {
 				a, b := d.label(chart.A, chart.A), d.label(chart.B, chart.B)
-				f.heading, f.remark = a+" against "+b, strings.NewReplacer(chart.A+": ", a+": ", chart.B+": ", b+": ").Replace(f.remark)
+				f.heading = a + " against " + b
+				f.remark = strings.NewReplacer(chart.A+": ", a+": ", chart.B+": ", b+": ").Replace(f.remark)
 			}
 			if onePanelEach {
 				f.heading = d.problemTitle(chart.Problem)

@@ -48,7 +48,8 @@ func (c *inked) FillString(face font.Face, at vg.Point, text string) {
 	if c.upright {
 		room = box(c.origin.X-room.Max.Y, c.origin.Y+room.Min.X, c.origin.X-room.Min.Y, c.origin.Y+room.Max.X)
 	}
-	c.texts, c.boxes = append(c.texts, text), append(c.boxes, room)
+	c.texts = append(c.texts, text)
+	c.boxes = append(c.boxes, room)
 }
 
 func decays(problem string, rate float64, methods int) *plot.Plot {
@@ -59,7 +60,8 @@ func decays(problem string, rate float64, methods int) *plot.Plot {
 	for i := range methods {
 		var line plot.Line
 		for x := 0.0; x <= 200_000; x += 5000 {
-			line.X, line.Y = append(line.X, x), append(line.Y, num.Number(1/(1+x*float64(i+1))))
+			line.X = append(line.X, x)
+			line.Y = append(line.Y, num.Number(1/(1+x*float64(i+1))))
 		}
 		name := fmt.Sprint("method-", i)
 		p.Series = append(p.Series, plot.Series{
@@ -145,7 +147,9 @@ func TestASettingGoesToTheCaptionWhereTheLegendCannotHoldIt(t *testing.T) {
 
 func TestPinsStandOutInTheAuthorsColours(t *testing.T) {
 	p := decays("p", 1, 2)
-	p.Series[0].Weight, p.Series[1].Weight, p.Series[1].Pin = plot.Faint, plot.Strong, "1.7"
+	p.Series[0].Weight = plot.Faint
+	p.Series[1].Weight = plot.Strong
+	p.Series[1].Pin = "1.7"
 	c, _, _ := drawPlots(t, grid.Figure{Colours: map[string]string{"method-0": "#010203", "1.7": "#040506"}}, p)
 	if want := []string{"{1 2 3 102} 0.87", "{4 5 6 255} 1.45"}; !slices.Equal(c.lines, want) {
 		t.Errorf("the lines are %q, not %q", c.lines, want)

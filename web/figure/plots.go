@@ -36,7 +36,8 @@ func (d *drawing) convergence() (plots []*plot.Plot, notes []string, err error) 
 			view.Pins = pins[view.Problem]
 		}
 		if d.XRange != nil {
-			view.From, view.To = max(slices.Min(d.XRange), 0), max(slices.Max(d.XRange), 0)
+			view.From = max(slices.Min(d.XRange), 0)
+			view.To = max(slices.Max(d.XRange), 0)
 		}
 		chart, err := d.source.Convergence(d.ctx, view)
 		if err != nil {
@@ -48,7 +49,8 @@ func (d *drawing) convergence() (plots []*plot.Plot, notes []string, err error) 
 		if err := d.refuse(chart.Ignored); err != nil {
 			return nil, nil, err
 		}
-		plots, notes = append(plots, chart.Plot()), append(notes, chart.Notes...)
+		plots = append(plots, chart.Plot())
+		notes = append(notes, chart.Notes...)
 	}
 	return plots, notes, nil
 }
@@ -103,7 +105,8 @@ func (d *drawing) accuracy() (plots []*plot.Plot, notes []string, err error) {
 		if len(chart.Tolerances) == 0 {
 			return nil, nil, nothingToDraw(view.Problem, chart.Notes)
 		}
-		plots, notes = append(plots, chart.Plot()), append(notes, chart.Notes...)
+		plots = append(plots, chart.Plot())
+		notes = append(notes, chart.Notes...)
 	}
 	return plots, append(notes, "A solid marker is confirmed on fresh seeds, or exact; a hollow one is not confirmed."), nil
 }

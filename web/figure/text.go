@@ -84,14 +84,16 @@ var script = regexp.MustCompile(`[_^]\{[^{}]*\}`)
 // spans sets ^{this} as a superscript and _{this} as a subscript.
 func (s style) spans(text string) (spans []textSpan) {
 	text = printable(text)
-	small, from := s, 0
+	small := s
+	from := 0
 	small.font.Size *= 0.75
 	for _, at := range script.FindAllStringIndex(text, -1) {
 		rise := 0.38 * s.font.Size
 		if text[at[0]] == '_' {
 			rise = -0.2 * s.font.Size
 		}
-		spans, from = append(spans, textSpan{s, text[from:at[0]], 0}, textSpan{small, text[at[0]+2 : at[1]-1], rise}), at[1]
+		spans = append(spans, textSpan{s, text[from:at[0]], 0}, textSpan{small, text[at[0]+2 : at[1]-1], rise})
+		from = at[1]
 	}
 	return append(spans, textSpan{s, text[from:], 0})
 }
@@ -160,7 +162,8 @@ func (s style) wrap(text string, width vg.Length) []string {
 			if s.width(string(letters[:most])) > width {
 				count = max(sort.Search(most, func(i int) bool { return s.width(string(letters[:i+1])) > width }), 1)
 			}
-			lines, letters = append(lines, string(letters[:count])), letters[count:]
+			lines = append(lines, string(letters[:count]))
+			letters = letters[count:]
 		}
 	}
 	return lines

@@ -40,9 +40,11 @@ func addressed(r *http.Request) (owner, name string) {
 
 func (s server) putArtifact(r *http.Request) (any, error) {
 	owner, name := addressed(r)
-	limit, why := int64(maxArtifact), fmt.Sprintf("the limit of %d GiB", maxArtifact>>30)
+	limit := int64(maxArtifact)
+	why := fmt.Sprintf("the limit of %d GiB", maxArtifact>>30)
 	if free, err := db.FreeSpace(s.database.Path()); err == nil && r.ContentLength <= limit && int64(free)-reserve < limit {
-		limit, why = max(int64(free)-reserve, 0), "the room that is left on the server's disk"
+		limit = max(int64(free)-reserve, 0)
+		why = "the room that is left on the server's disk"
 	}
 	tooLarge := &failure{http.StatusRequestEntityTooLarge, invalidValue, fmt.Sprintf("the artifact %.80q is over %s", name, why)}
 	if r.ContentLength > limit {
@@ -59,7 +61,8 @@ func (s server) putArtifact(r *http.Request) (any, error) {
 func (s server) listArtifacts(r *http.Request) (any, error) {
 	owner, folder := ownerAndPath(r.FormValue("path"))
 	all, err := s.database.OwnedArtifacts(r.Context(), owner, folder)
-	files, listed := []object{}, map[string]bool{}
+	files := []object{}
+	listed := map[string]bool{}
 	for _, a := range all {
 		name, _, isFolder := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(a.Path, folder), "/"), "/")
 		if name == "" || listed[name] {
@@ -69,7 +72,8 @@ func (s server) listArtifacts(r *http.Request) (any, error) {
 		if !isFolder {
 			file["file_size"] = a.Bytes
 		}
-		files, listed[name] = append(files, file), true
+		files = append(files, file)
+		listed[name] = true
 	}
 	return object{"files": files}, err
 }

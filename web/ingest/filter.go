@@ -28,7 +28,8 @@ func filter[T any](items []T, text string, attributes map[string]attribute[T]) (
 				"or metrics.loss < 1, joined by AND", text)
 		}
 		text = text[len(match[0]):]
-		get, key := attributes[plural(match[1])], unquote(match[2])
+		get := attributes[plural(match[1])]
+		key := unquote(match[2])
 		operator := strings.Join(strings.Fields(strings.ToLower(match[3]+match[5]+match[7])), " ")
 		passes, err := condition(operator, literals().FindAllString(match[4]+match[6], -1))
 		if err != nil {

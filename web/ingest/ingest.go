@@ -32,7 +32,8 @@ var Off http.Handler = refuse(&failure{http.StatusForbidden, "PERMISSION_DENIED"
 
 // Handler serves everything under /api/ to clients that present the token.
 func Handler(database *db.DB, token string) http.Handler {
-	calls, origins := server{database}.routes(), http.NewCrossOriginProtection()
+	calls := server{database}.routes()
+	origins := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var answer http.Handler = calls
 		switch {

@@ -191,7 +191,8 @@ func TestTokenIsStableAndPerDatabase(t *testing.T) {
 	if second := token("a.db"); runtime.GOOS != "windows" && (second == first || second != token("a.db")) {
 		t.Error("a secret that others could read must be replaced, once")
 	}
-	if newUser(); token("a.db") == first {
+	newUser()
+	if token("a.db") == first {
 		t.Error("two users have the same token")
 	}
 }

@@ -65,7 +65,8 @@ func (s server) updateModel(r *http.Request) (any, error) {
 		}
 		return s.changeModel(r, func(m *outside.Model) {
 			m.Status = cmp.Or(request.Status, m.Status)
-			m.Params, m.Tags = outside.Inherit(request.Params, m.Params), outside.Inherit(request.Tags, m.Tags)
+			m.Params = outside.Inherit(request.Params, m.Params)
+			m.Tags = outside.Inherit(request.Tags, m.Tags)
 		})
 	})(r)
 }
@@ -135,7 +136,8 @@ func (s server) searchModels(ctx context.Context, request struct {
 		if err != nil {
 			return nil, err
 		}
-		models, ids[e.ID] = append(models, more...), experimentID(e)
+		models = append(models, more...)
+		ids[e.ID] = experimentID(e)
 	}
 	models = slices.DeleteFunc(models, func(m outside.Model) bool { return m.Deleted })
 	var order []string

@@ -63,7 +63,9 @@ func order[T any](items []T, clauses []string, attributes map[string]attribute[T
 		if match == nil || attributes[plural(match[1])] == nil {
 			return mistake.Errorf("cannot order by %.80q: tracker takes a name and a direction, such as metrics.loss DESC", clause)
 		}
-		get, key, direction := attributes[plural(match[1])], unquote(match[2]), 1
+		get := attributes[plural(match[1])]
+		key := unquote(match[2])
+		direction := 1
 		if strings.EqualFold(match[3], "desc") {
 			direction = -1
 		}

@@ -80,7 +80,8 @@ func (e *experiment) answers(view View) ([]Answer, error) {
 }
 
 func (sc *scope) answer() Answer {
-	p, ranked := sc.problem, sc.rankMethods()
+	p := sc.problem
+	ranked := sc.rankMethods()
 	answer := Answer{Problem: p.name, Confirmed: p.confirmed(), Measure: sc.measure(), Tolerance: num.Number(sc.tolerance())}
 	base := sc.baseline(ranked)
 	if base != nil {
@@ -95,9 +96,12 @@ func (sc *scope) answer() Answer {
 		}
 		answer.Methods = append(answer.Methods, result)
 	}
-	answer.Headline, answer.Forgiveness, answer.Evidence = sc.headline(&answer), answer.forgiveness(), sc.evidence(&answer)
+	answer.Headline = sc.headline(&answer)
+	answer.Forgiveness = answer.forgiveness()
+	answer.Evidence = sc.evidence(&answer)
 	answer.Table = sc.table(&answer)
-	answer.Warnings, answer.Notes = sc.warnings(&answer), sc.notes(&answer)
+	answer.Warnings = sc.warnings(&answer)
+	answer.Notes = sc.notes(&answer)
 	return answer
 }
 
@@ -126,7 +130,8 @@ func (sc *scope) measure() string {
 }
 
 func (sc *scope) result(f *rankedMethod, names []string) MethodResult {
-	s, nothing := f.chosen, num.Number(num.Missing)
+	s := f.chosen
+	nothing := num.Number(num.Missing)
 	result := MethodResult{
 		Method: f.method, Label: f.label, Colour: s.colour(), Rank: f.rank, Pin: sc.experiment.pin(s),
 		Eta: nothing, Beta: nothing, Outcome: s.state(),
@@ -147,11 +152,16 @@ func (sc *scope) result(f *rankedMethod, names []string) MethodResult {
 	case f.basis == byScore, f.basis == byPasses && !sc.problem.hasScores, result.Measure == finalObjective:
 		result.Value = e
 	case f.basis == byIterations && !sc.problem.hasScores:
-		result.Measure, result.Value = iterationsToSettle, e
+		result.Measure = iterationsToSettle
+		result.Value = e
 	}
-	result.Setting, result.Others = s.describe(names), s.describeOthers(names)
-	result.Eta, result.Beta, result.Margin = num.Number(s.eta), num.Number(s.beta), s.margin
-	result.LargestStable, result.Converging = s.ranges.largestStable, s.ranges.converging
+	result.Setting = s.describe(names)
+	result.Others = s.describeOthers(names)
+	result.Eta = num.Number(s.eta)
+	result.Beta = num.Number(s.beta)
+	result.Margin = s.margin
+	result.LargestStable = s.ranges.largestStable
+	result.Converging = s.ranges.converging
 	if f.mostStable != nil {
 		result.LargestStableAnywhere = f.mostStable.ranges.largestStable
 	}

@@ -34,7 +34,8 @@ func (sc *scope) headline(answer *Answer) string {
 }
 
 func (sc *scope) headlineOnMetric(leaders []MethodResult) string {
-	first, end := leaders[0], Lowest
+	first := leaders[0]
+	end := Lowest
 	if sc.problem.hasScores && sc.problem.rankMetric.highest {
 		end = Highest
 	}
@@ -49,7 +50,8 @@ func (sc *scope) headlineOnMetric(leaders []MethodResult) string {
 }
 
 func headlineOnGap(answer *Answer, leaders []MethodResult) string {
-	opening, first := "No method converges.", leaders[0]
+	opening := "No method converges."
+	first := leaders[0]
 	if slices.ContainsFunc(answer.Methods, func(m MethodResult) bool { return m.ranked.basis.converges() }) {
 		opening = "No method that is charged for its passes converges."
 	}
@@ -62,7 +64,9 @@ func headlineOnGap(answer *Answer, leaders []MethodResult) string {
 
 func headlineOnCost(answer *Answer, leaders []MethodResult) string {
 	converging := lists.Filter(leaders, func(m MethodResult) bool { return m.ranked.basis.converges() })
-	first, last, unit := converging[0], converging[len(converging)-1], Passes
+	first := converging[0]
+	last := converging[len(converging)-1]
+	unit := Passes
 	if first.Measure == iterationsToSettle {
 		unit = Iterations
 	}
@@ -116,7 +120,8 @@ func (a *Answer) forgiveness() string {
 		return compareValues(numberValue(float64(b.ShareConverged)), numberValue(float64(a.ShareConverged)))
 	})
 	methods = lists.Filter(methods, func(m MethodResult) bool { return levelRatio*m.ShareConverged >= methods[0].ShareConverged })
-	most, least := num.Percent(methods[0].ShareConverged), num.Percent(methods[len(methods)-1].ShareConverged)
+	most := num.Percent(methods[0].ShareConverged)
+	least := num.Percent(methods[len(methods)-1].ShareConverged)
 	if len(methods) == 1 {
 		return fmt.Sprintf("%s is the most forgiving: %s of its settings converge.", methods[0].Label, most)
 	}

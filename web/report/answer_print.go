@@ -41,7 +41,8 @@ type Layout struct {
 
 // Check refuses an unknown format, and puts a known one in lower case.
 func (l *Layout) Check() error {
-	if l.Format = strings.ToLower(l.Format); !slices.Contains(Formats, l.Format) {
+	l.Format = strings.ToLower(l.Format)
+	if !slices.Contains(Formats, l.Format) {
 		return mistake.Errorf("there is no format %q; the formats are %s", l.Format, strings.Join(Formats, ", "))
 	}
 	return nil

@@ -90,7 +90,8 @@ func (e *experiment) summary(view View) (*Summary, error) {
 }
 
 func (s *Summary) add(answer Answer) {
-	s.Confirmed, s.solvable = s.Confirmed && answer.Confirmed, s.solvable || answer.Tolerance.Finite()
+	s.Confirmed = s.Confirmed && answer.Confirmed
+	s.solvable = s.solvable || answer.Tolerance.Finite()
 	fewest := num.Infinity
 	for _, m := range lists.Filter(answer.Methods, func(m MethodResult) bool { return m.ranked.hasCost() }) {
 		fewest = min(fewest, float64(m.Value.Value))
@@ -108,7 +109,8 @@ func (s *Summary) add(answer Answer) {
 			o.Solved++
 		}
 		if m.ranked.hasCost() {
-			o.Factors, o.ranked[answer.Problem] = append(o.Factors, num.Or(float64(m.Value.Value)/fewest, 1)), m.ranked
+			o.Factors = append(o.Factors, num.Or(float64(m.Value.Value)/fewest, 1))
+			o.ranked[answer.Problem] = m.ranked
 		}
 	}
 }
@@ -133,7 +135,9 @@ func (o *MethodSummary) compareWith(base MethodSummary, answers []Answer) {
 	for _, answer := range answers {
 		if own, other := o.ranked[answer.Problem], base.ranked[answer.Problem]; own != nil && other != nil {
 			e := own.speedUp(other)
-			value, low, high = value+math.Log(float64(e.Value)), low+math.Log(float64(e.Low)), high+math.Log(float64(e.High))
+			value = value + math.Log(float64(e.Value))
+			low = low + math.Log(float64(e.Low))
+			high = high + math.Log(float64(e.High))
 			o.Compared++
 		}
 	}
@@ -159,7 +163,8 @@ func (s *Summary) describe(view View) {
 		}
 		columns = append(columns, tables.Column[MethodSummary]{Title: title, Shown: s.Baseline != "", Cell: func(m MethodSummary) string { return fmt.Sprint(m.Within(factor)) }})
 	}
-	s.Table, s.Headline = tables.New(s.Methods, columns, nil), s.headline()
+	s.Table = tables.New(s.Methods, columns, nil)
+	s.Headline = s.headline()
 
 	if !s.Confirmed {
 		s.Warnings = append(s.Warnings, "Not every problem's answer is confirmed, so other seeds may change this.")
@@ -188,7 +193,8 @@ func (s *Summary) headline() string {
 	if len(s.Methods) == 0 {
 		return "No run has ended yet."
 	}
-	first, problems := s.Methods[0], english.Plural(s.Problems, "problem", "")
+	first := s.Methods[0]
+	problems := english.Plural(s.Problems, "problem", "")
 	level := lists.Filter(s.Methods, s.leads)
 	if len(level) > 1 {
 		names := lists.Map(level, func(m MethodSummary) MethodResult { return MethodResult{Label: m.Label} })

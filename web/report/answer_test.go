@@ -118,7 +118,8 @@ func TestAMethodConvergesOnlyIfNearlyAllSeedsDo(t *testing.T) {
 func at(method string, steps ...int) []made {
 	gaps := make([][]float64, len(steps))
 	for i, step := range steps {
-		if gaps[i] = slices.Repeat([]float64{1e-5}, 100); step > 0 {
+		gaps[i] = slices.Repeat([]float64{1e-5}, 100)
+		if step > 0 {
 			gaps[i] = append(gaps[i][:step-1], slices.Repeat([]float64{1e-9}, 101-step)...)
 		}
 	}
@@ -275,7 +276,9 @@ func TestTheBaseline(t *testing.T) {
 
 func TestRankingByTestLoss(t *testing.T) {
 	runs := sweep("sgd", reaching(2), stable, diverged)
-	runs[0].testLoss, runs[1].testLoss, runs[2].testLoss = 0.7, 0.6, 0.1
+	runs[0].testLoss = 0.7
+	runs[1].testLoss = 0.6
+	runs[2].testLoss = 0.1
 	f := holding(t, runs...)
 	same(t, "by speed", f.answer("").Methods[0].Eta, 1)
 	same(t, "by test loss", f.answer("rank=test_loss").Headline, "sgd at η = 2 has the lowest final test loss, 0.6.")

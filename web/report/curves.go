@@ -74,15 +74,21 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 			chart.note("%s has no %s.", s.label, chart.YTitle)
 			continue
 		}
-		curve.Stroke, curve.Label, curve.Pin, curve.Pinned = s.stroke, s.label, s.pin, s.pinned
-		curve.Experiment, curve.Problem, curve.Foreign = s.experiment, s.problem.name, s.foreign
+		curve.Stroke = s.stroke
+		curve.Label = s.label
+		curve.Pin = s.pin
+		curve.Pinned = s.pinned
+		curve.Experiment = s.experiment
+		curve.Problem = s.problem.name
+		curve.Foreign = s.foreign
 		if s.diverged > 0 {
 			curve.Label += " (" + s.divergedText() + ")"
 		}
 		if view.EachSeed && len(s.runs) > maxSeedLines {
 			chart.note("At most %d seeds of a setting are drawn.", maxSeedLines)
 		}
-		chart.Curves, drawn = append(chart.Curves, curve), append(drawn, s)
+		chart.Curves = append(chart.Curves, curve)
+		drawn = append(drawn, s)
 	}
 	chart.End = t.last
 	if t.sampled {
@@ -110,7 +116,8 @@ func (c *Convergence) note(format string, args ...any) {
 // chooseAxes lists the metrics that the sources have and what they can be drawn against, and settles the view's defaults.
 func (r *Report) chooseAxes(ctx context.Context, view View, sources []curveSource, chart *Convergence) error {
 	var names []string
-	chart.Against, chart.Axes = cmp.Or(view.Against, Passes), []string{Iterations}
+	chart.Against = cmp.Or(view.Against, Passes)
+	chart.Axes = []string{Iterations}
 	for _, s := range sources {
 		run, err := runByID(ctx, r.db, s.runs[0].ID)
 		if err != nil {
@@ -149,7 +156,8 @@ func (r *Report) chooseAxes(ctx context.Context, view View, sources []curveSourc
 		chart.note("These runs can be drawn against %s.", lists.Brief(chart.Axes))
 	}
 	chart.isScore, _ = outside.MoreIsBetter(chart.Metric)
-	chart.XTitle, chart.YTitle = chart.Against, title(chart.Metric)
+	chart.YTitle = title(chart.Metric)
+	chart.XTitle = chart.Against
 	return nil
 }
 

@@ -51,7 +51,8 @@ func (t *curveReader) readAgainst(ctx context.Context, run *db.Run, clockName st
 	// One point beyond each end of the window lets the line cross it.
 	first, _ := slices.BinarySearch(read.x, t.window.From)
 	last, _ := slices.BinarySearch(read.x, t.window.To)
-	first, last = max(first-1, 0), min(last+1, len(read.x))
+	first = max(first-1, 0)
+	last = min(last+1, len(read.x))
 	read.x, read.y = read.x[first:last], read.y[first:last]
 	return read, err
 }

@@ -12,7 +12,8 @@ import (
 func (sc *scope) nameOrigins(sources []curveSource) (shared string) {
 	otherProblem := func(s curveSource) bool { return s.problem.name != sc.problem.name }
 	otherExperiment := func(s curveSource) bool { return s.experiment != "" && s.experiment != sc.experiment.Name }
-	nameProblems, nameExperiments := slices.ContainsFunc(sources, otherProblem), slices.ContainsFunc(sources, otherExperiment)
+	nameProblems := slices.ContainsFunc(sources, otherProblem)
+	nameExperiments := slices.ContainsFunc(sources, otherExperiment)
 	shared = sources[0].problem.name
 	for i, s := range sources {
 		sources[i].foreign = otherProblem(s) || otherExperiment(s)

@@ -60,7 +60,8 @@ func (c *Convergence) Plot() *plot.Plot {
 
 // xRange is the zoom. A log axis starts at the first positive x, unless the zoom says where.
 func (c *Convergence) xRange() plot.Range {
-	from, to := c.From, cmp.Or(c.To, c.End)
+	from := c.From
+	to := cmp.Or(c.To, c.End)
 	if c.LogX && from == 0 {
 		xs := plot.NewExtremes()
 		for _, curve := range c.Curves {
@@ -68,7 +69,8 @@ func (c *Convergence) xRange() plot.Range {
 				xs.Add(num.Numbers(line.X[:min(len(line.X), 2)])...)
 			}
 		}
-		if from = xs.LeastPositive; from >= to {
+		from = xs.LeastPositive
+		if from >= to {
 			from = to / 10
 		}
 	}

@@ -14,7 +14,9 @@ import (
 // chooseYAxis chooses the chart's y axis. Curves that blow up leave by the top, unless all do,
 // and exact solves, which plunge to rounding error, by the bottom.
 func (c *Convergence) chooseYAxis(view View, sources []curveSource) {
-	all, stable, iterative := plot.NewExtremes(), plot.NewExtremes(), plot.NewExtremes()
+	all := plot.NewExtremes()
+	stable := plot.NewExtremes()
+	iterative := plot.NewExtremes()
 	anyStable := false
 	for i, curve := range c.Curves {
 		s := sources[i]

@@ -98,7 +98,8 @@ func (t *curveReader) read(ctx context.Context, run *db.Run, window db.Window) (
 // curve has no lines where the runs lack the metric, or lie outside the window.
 func (t *curveReader) curve(ctx context.Context, s *setting) (Curve, error) {
 	curve := Curve{Method: s.method, Name: s.label(), Seeds: len(s.runs), Diverged: s.diverged, Lines: []plot.Line{}}
-	runs, window := s.runs, t.window
+	runs := s.runs
+	window := t.window
 	combine := len(runs) > 1 && !t.eachSeed
 	if combine {
 		runs = slices.Clone(runs)
@@ -117,7 +118,8 @@ func (t *curveReader) curve(ctx context.Context, s *setting) (Curve, error) {
 		}
 		if combine && i == 0 && len(read.x) > 0 {
 			// The other seeds keep their value at each point of the longest, so that the median there is exact.
-			window.From, window.Edges = read.x[0], read.x
+			window.From = read.x[0]
+			window.Edges = read.x
 			window.To = max(window.To, read.x[len(read.x)-1])
 		}
 		traces = append(traces, read)
@@ -130,7 +132,8 @@ func (t *curveReader) curve(ctx context.Context, s *setting) (Curve, error) {
 	if combine && t.shows(traces[0]) {
 		t.sampled = t.sampled || curve.Thinned
 		middle, low, high := combineSeeds(traces, curve.Thinned)
-		traces, curve.Band = []seedPoints{middle}, t.band(middle.x, low, high)
+		traces = []seedPoints{middle}
+		curve.Band = t.band(middle.x, low, high)
 		curve.Band.Label = "lowest to highest of " + english.Plural(len(runs), "seed", "")
 	} else if combine {
 		traces = nil
@@ -154,12 +157,17 @@ func (t *curveReader) shows(read seedPoints) bool {
 func combineSeeds(traces []seedPoints, thinned bool) (middle seedPoints, low, high []float64) {
 	xs := traces[0].x
 	middle = seedPoints{x: xs, y: make([]float64, len(xs))}
-	low, high = make([]float64, len(xs)), make([]float64, len(xs))
-	next, values := make([]int, len(traces)), make([]float64, 0, len(traces))
+	low = make([]float64, len(xs))
+	high = make([]float64, len(xs))
+	next := make([]int, len(traces))
+	values := make([]float64, 0, len(traces))
 	for i, x := range xs {
-		values, low[i], high[i] = values[:0], num.Infinity, -num.Infinity
+		values = values[:0]
+		low[i] = num.Infinity
+		high[i] = -num.Infinity
 		for seed := range traces {
-			read, at := &traces[seed], next[seed]
+			read := &traces[seed]
+			at := next[seed]
 			for ; at < len(read.x) && read.x[at] <= x; at++ {
 				if thinned && num.Finite(read.y[at]) {
 					low[i], high[i] = min(low[i], read.y[at]), max(high[i], read.y[at])
@@ -174,7 +182,8 @@ func combineSeeds(traces []seedPoints, thinned bool) (middle seedPoints, low, hi
 		}
 		middle.y[i] = stats.Median(values)
 		if num.Finite(middle.y[i]) {
-			low[i], high[i] = min(low[i], values[0]), max(high[i], values[len(values)-1])
+			low[i] = min(low[i], values[0])
+			high[i] = max(high[i], values[len(values)-1])
 		} else {
 			low[i], high[i] = num.Infinity, -num.Infinity
 		}

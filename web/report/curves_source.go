@@ -26,7 +26,8 @@ type curveSource struct {
 func (r *Report) curveSources(ctx context.Context, view View, chart *Convergence) (sources []curveSource, err error) {
 	sc, err := r.scope(ctx, view)
 	if view.PinsOnly && errors.Is(err, ErrNotFound) { // a run can outlive its experiments
-		sc, err = new(experiment).scope(view, outsideProblem("")), nil
+		sc = new(experiment).scope(view, outsideProblem(""))
+		err = nil
 	}
 	if err != nil {
 		return nil, err
@@ -52,14 +53,16 @@ func (r *Report) curveSources(ctx context.Context, view View, chart *Convergence
 		s, origin, err := r.pinned(ctx, pin, view.criterion())
 		if errors.Is(err, ErrNotFound) {
 			gone := fmt.Sprintf("The pinned run %d is no longer there.", pin.Run)
-			chart.Notes, chart.Ignored = append(chart.Notes, gone), append(chart.Ignored, gone)
+			chart.Notes = append(chart.Notes, gone)
+			chart.Ignored = append(chart.Ignored, gone)
 			continue
 		} else if err != nil {
 			return nil, err
 		}
 		s.experiment = origin
 		if i := slices.IndexFunc(sources, func(other curveSource) bool { return other.setting == s.setting }); i >= 0 {
-			sources[i].pinned, sources[i].pin = true, pin
+			sources[i].pinned = true
+			sources[i].pin = pin
 		} else if s.outcome != Pending {
 			sources = append(sources, s)
 		} else if s.unfinished == nil {
@@ -115,7 +118,8 @@ func (r *Report) pinned(ctx context.Context, pin Pin, c criterion) (s curveSourc
 	if err != nil {
 		return s, "", err
 	}
-	if s.setting = e.settingOf(pin.Run); s.setting == nil {
+	s.setting = e.settingOf(pin.Run)
+	if s.setting == nil {
 		return s, "", ErrNotFound
 	}
 	s.label = s.title(s.problem.notable())

@@ -98,7 +98,8 @@ func (c *Convergence) addSlope(line plot.Line, slope theory.Slope, dash []float6
 	const steps = 40
 	for step := range steps + 1 {
 		x := line.X[i] * math.Pow(end/line.X[i], float64(step)/steps)
-		guide.X, guide.Y = append(guide.X, x), append(guide.Y, num.Number(slope.Through(line.X[i], float64(line.Y[i]), x)))
+		guide.X = append(guide.X, x)
+		guide.Y = append(guide.Y, num.Number(slope.Through(line.X[i], float64(line.Y[i]), x)))
 	}
 	c.Guides = append(c.Guides, guide)
 }

@@ -34,7 +34,8 @@ func (t *curveReader) line(read seedPoints) plot.Line {
 		line.Run, line.Seed = read.run.ID, read.run.Seed
 	}
 	if t.fits(read.x) {
-		line.X, line.Y = read.x, num.Numbers(read.y)
+		line.X = read.x
+		line.Y = num.Numbers(read.y)
 		return line
 	}
 	kept := []int{0, len(read.x) - 1}
@@ -57,7 +58,8 @@ func (t *curveReader) line(read seedPoints) plot.Line {
 	slices.Sort(kept)
 	for _, i := range slices.Compact(kept) {
 		if i >= 0 {
-			line.X, line.Y = append(line.X, read.x[i]), append(line.Y, num.Number(read.y[i]))
+			line.X = append(line.X, read.x[i])
+			line.Y = append(line.Y, num.Number(read.y[i]))
 		}
 	}
 	return line
@@ -72,7 +74,8 @@ func (t *curveReader) band(xs, low, high []float64) *plot.Band {
 			least, greatest = math.NaN(), math.NaN()
 		}
 		band.X = append(band.X, xs[(from+to)/2])
-		band.Low, band.High = append(band.Low, num.Number(least)), append(band.High, num.Number(greatest))
+		band.Low = append(band.Low, num.Number(least))
+		band.High = append(band.High, num.Number(greatest))
 	}
 	if t.fits(xs) {
 		for i := range xs {

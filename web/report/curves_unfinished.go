@@ -32,8 +32,12 @@ func countUnfinished(runs []*db.Run) (count db.Unfinished) {
 // unfinishedCurve is one such run of a setting.
 func (s curveSource) unfinishedCurve(run *db.Run) curveSource {
 	own := *s.setting
-	own.runs, own.unfinished, own.outcome, own.diverged = []*db.Run{run}, nil, outcomeOf(run), 0
-	if s.setting = &own; !s.pin.Alone {
+	own.runs = []*db.Run{run}
+	own.unfinished = nil
+	own.outcome = outcomeOf(run)
+	own.diverged = 0
+	s.setting = &own
+	if !s.pin.Alone {
 		s.label += fmt.Sprint(", run ", run.ID)
 	}
 	s.label += " (" + string(run.Outcome) + ")"
@@ -69,7 +73,8 @@ func (sc *scope) liveCurves(chart *Convergence) (sources []curveSource) {
 func withUnfinished(sources []curveSource, pinned curveSource) []curveSource {
 	for _, run := range pinned.unfinished[:min(len(pinned.unfinished), maxSeedLines)] {
 		if i := slices.IndexFunc(sources, func(s curveSource) bool { return s.runs[0].ID == run.ID }); i >= 0 {
-			sources[i].pinned, sources[i].pin = true, pinned.pin
+			sources[i].pinned = true
+			sources[i].pin = pinned.pin
 		} else {
 			sources = append(sources, pinned.unfinishedCurve(run))
 		}

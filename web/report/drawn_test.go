@@ -91,7 +91,9 @@ func TestComparedCurvesSayWhereTheyAreFrom(t *testing.T) {
 	f.record("second", []record.Problem{problemNamed("bowl", 0.1), problemNamed("valley", 1)},
 		[]made{{method: "sgd", eta: 3, beta: nan, gaps: reaching(3)}, other})
 	pin := func(query string) string { return "&pin=" + f.heatmaps(query).Panels[0].Cells[0].Pin.String() }
-	first, own, valley := pin("experiment=first"), pin("experiment=second"), pin("experiment=second&problem=valley")
+	first := pin("experiment=first")
+	own := pin("experiment=second")
+	valley := pin("experiment=second&problem=valley")
 	for query, want := range map[string][]string{
 		first:                     {"sgd, η = 3 in second", "sgd, η = 1 in first"},
 		"&best=off" + own + first: {"sgd, η = 3 in second", "sgd, η = 1 in first"},
@@ -167,7 +169,8 @@ func TestTheMedianOfLongSeedsIsExactWhereItIsDrawn(t *testing.T) {
 		for _, seed := range gaps {
 			three = append(three, seed[min(int(x), len(seed))-1])
 		}
-		if slices.Sort(three); float64(line.Y[i+1]) != three[1] {
+		slices.Sort(three)
+		if float64(line.Y[i+1]) != three[1] {
 			t.Fatalf("the median at %g is %g, not %g", x, line.Y[i+1], three[1])
 		}
 	}

@@ -69,7 +69,9 @@ type family struct {
 
 func newProblemRuns(p *record.Problem) *problemRuns {
 	c := outsideProblem("")
-	c.name, c.record, c.parameters = p.Name, p, problemParameters(p)
+	c.name = p.Name
+	c.record = p
+	c.parameters = problemParameters(p)
 	c.besideGrid = true
 	c.hasGap = num.Finite(p.OptimalObjective) && !c.network()
 	return c
@@ -218,7 +220,8 @@ func outsideProblem(name string) *problemRuns {
 // readOutside takes from an outside family's parameters those that are no choice of its method.
 func (f *family) readOutside(run *db.Run) {
 	if run.ProblemID == 0 && f.parameters["problem"] != (value{}) {
-		f.namedProblem, f.whyNoGap = f.parameters["problem"].String(), f.parameters["no_gap"].word
+		f.namedProblem = f.parameters["problem"].String()
+		f.whyNoGap = f.parameters["no_gap"].word
 	}
 	for _, name := range []string{"source", "problem", "no_gap"} {
 		delete(f.parameters, name)

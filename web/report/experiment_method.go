@@ -72,7 +72,8 @@ func (d *methodPart) addLine(line []*setting) {
 			d.mostStable = largerStep(d.mostStable, s)
 		}
 	}
-	if d.leaders = append(d.leaders, line...); len(d.leaders) > 16*mostLeaders {
+	d.leaders = append(d.leaders, line...)
+	if len(d.leaders) > 16*mostLeaders {
 		d.leaders = leading(d.leaders)
 	}
 }
@@ -104,7 +105,8 @@ type methodRuns struct {
 func (p *problemRuns) gatherMethods() {
 	p.methods = nil
 	for key, d := range p.parts {
-		parts, plain := []*methodPart{d}, key
+		parts := []*methodPart{d}
+		plain := key
 		plain.implicit = ""
 		if key == plain && p.hasImplicitSteps(key) {
 			continue
@@ -131,10 +133,16 @@ func (p *problemRuns) hasImplicitSteps(plain methodKey) bool {
 
 func newMethodRuns(key methodKey, parts []*methodPart) *methodRuns {
 	m := &methodRuns{method: key.method, implicit: key.implicit, values: map[string][]value{}}
-	m.label, m.known, m.given = parts[0].label, parts[0].known, map[string]int{}
+	m.label = parts[0].label
+	m.known = parts[0].known
+	m.given = map[string]int{}
 	for _, d := range parts {
-		m.settings, m.leaders, m.tried = append(m.settings, d.settings...), append(m.leaders, d.leaders...), append(m.tried, d.tried...)
-		m.families, m.ended, m.converged = m.families+d.families, m.ended+d.ended, m.converged+d.converged
+		m.settings = append(m.settings, d.settings...)
+		m.leaders = append(m.leaders, d.leaders...)
+		m.tried = append(m.tried, d.tried...)
+		m.families = m.families + d.families
+		m.ended = m.ended + d.ended
+		m.converged = m.converged + d.converged
 		m.mostStable = largerStep(m.mostStable, d.mostStable)
 		for name, values := range d.values {
 			m.values[name] = slices.AppendSeq(m.values[name], maps.Keys(values))

@@ -41,9 +41,11 @@ func (a Axis) Ticks(d plot.Direction) (sets plot.TickSets) {
 	if a.Name == "" {
 		return nil
 	}
-	count, densest := len(a.Labels), 0
+	count := len(a.Labels)
+	densest := 0
 	for _, ticks := range a.roundCells() {
-		sets, densest = append(sets, d.Fit(ticks)), max(densest, len(ticks))
+		sets = append(sets, d.Fit(ticks))
+		densest = max(densest, len(ticks))
 	}
 	for _, stride := range []int{1, 2, 3, 4, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000} {
 		// A few more ticks are not worth the loss of round ones.
@@ -88,10 +90,12 @@ func (a Axis) every(stride int) (best []plot.Tick) {
 		var ticks []plot.Tick
 		length := 0
 		for cell := start; cell < len(a.Labels); cell += stride {
-			ticks, length = append(ticks, a.tick(cell, a.Labels[cell])), length+len(strings.Trim(a.Labels[cell], "-0."))
+			ticks = append(ticks, a.tick(cell, a.Labels[cell]))
+			length = length + len(strings.Trim(a.Labels[cell], "-0."))
 		}
 		if cost := float64(length+2) / float64(len(ticks)); cost < least {
-			best, least = ticks, cost
+			best = ticks
+			least = cost
 		}
 	}
 	return best

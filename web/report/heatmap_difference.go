@@ -45,7 +45,8 @@ func (r *Report) Difference(ctx context.Context, view View) (*Heatmaps, error) {
 		chart.Notes = append(chart.Notes, "A difference map needs two methods.")
 		return chart, nil
 	}
-	a, b := sc.planes(pair[0], chart.X, chart.Y)[0], sc.planes(pair[1], chart.X, chart.Y)[0]
+	a := sc.planes(pair[0], chart.X, chart.Y)[0]
+	b := sc.planes(pair[1], chart.X, chart.Y)[0]
 	chart.A, chart.B = a.label, b.label
 	if m, err = sc.experiment.read(ctx, m, slices.Concat(a.settings(), b.settings())); err != nil {
 		return nil, err
@@ -98,7 +99,9 @@ func (sc *scope) compare(a, b *plane, m measure) Panel {
 	}
 	names := sc.problem.notable()
 	panel := frame.panel(names)
-	panel.Key, panel.Label, panel.Colour = "difference", a.label+" against "+b.label, ""
+	panel.Key = "difference"
+	panel.Label = a.label + " against " + b.label
+	panel.Colour = ""
 	panel.Sides = []string{m.title + " of " + a.label, m.title + " of " + b.label}
 	var held []string
 	for _, p := range []*plane{a, b} {
@@ -113,7 +116,8 @@ func (sc *scope) compare(a, b *plane, m measure) Panel {
 			cell := sc.cell(placedSetting{t.column, t.row, ofA})
 			cell.State, cell.Value = m.advantage(ofA, ofB)
 			rival := sc.experiment.pin(ofB)
-			cell.Rival, cell.Sides = &rival, &[2]Cell{sc.side(ofA, m), sc.side(ofB, m)}
+			cell.Rival = &rival
+			cell.Sides = &[2]Cell{sc.side(ofA, m), sc.side(ofB, m)}
 			panel.Cells = append(panel.Cells, cell)
 		}
 	}
@@ -227,10 +231,12 @@ func (m measure) paintDifference(panels []Panel, options ScaleOptions) Scale {
 		}
 		reach = max(reach, min(size, math.MaxFloat64))
 	})
-	span, relation := plot.NewRange(-reach, reach, false), " minus "
+	span := plot.NewRange(-reach, reach, false)
+	relation := " minus "
 	if m.kind != valueMeasure {
 		factor := min(max(math.Exp(reach)*(1+1e-12), 2), 1e300) // with room for rounding
-		span, relation = plot.Range{Low: 1 / factor, High: factor, Log: true}, " over "
+		span = plot.Range{Low: 1 / factor, High: factor, Log: true}
+		relation = " over "
 	}
 	first, second := b, a
 	if m.highest {

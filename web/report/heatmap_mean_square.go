@@ -95,7 +95,8 @@ func (b *boundaries) overlay(ctx context.Context, s theoryPlane, data func() (th
 	for i := range betas {
 		betas[i] = s.betas.at(float64(i) * perBeta)
 	}
-	low, high := s.etas.at(-0.5), s.etas.at(float64(len(s.etas.values))-0.5)
+	low := s.etas.at(-0.5)
+	high := s.etas.at(float64(len(s.etas.values)) - 0.5)
 	if low <= 0 {
 		low = s.etas.values[slices.IndexFunc(s.etas.values, func(eta float64) bool { return eta > 0 })] / 2
 	}
@@ -118,7 +119,9 @@ func (b *boundaries) overlay(ctx context.Context, s theoryPlane, data func() (th
 // are alike in number, and otherwise takes the nearer.
 func stableBetween(stable [][]theory.Interval, place, eta float64) bool {
 	place = min(max(place, 0), float64(len(stable)-1))
-	below, above, share := stable[int(place)], stable[int(math.Ceil(place))], place-math.Floor(place)
+	below := stable[int(place)]
+	above := stable[int(math.Ceil(place))]
+	share := place - math.Floor(place)
 	if len(below) != len(above) {
 		below = stable[int(math.Round(place))]
 		above = below
@@ -155,12 +158,14 @@ func (b *boundaries) stableSteps(ctx context.Context, s theoryPlane, betas []flo
 	if err != nil {
 		return nil, err
 	}
-	sampled.Family, sampled.Batch = s.family, batch
+	sampled.Family = s.family
+	sampled.Batch = batch
 	stable, err := sampled.StableSteps(ctx, betas, low, high)
 	if err != nil {
 		return nil, err
 	}
-	if b.count++; b.count%maxBoundaries == 0 {
+	b.count++
+	if b.count%maxBoundaries == 0 {
 		b.known.Clear()
 	}
 	b.known.Store(key, stable)

@@ -44,11 +44,13 @@ func (sc *scope) axes() (offered []string, x, y string, err error) {
 	other := func(than string, names ...string) string {
 		return append(lists.Filter(names, func(name string) bool { return name != "" && name != than }), "")[0]
 	}
-	if x = sc.X; x == "" {
+	x = sc.X
+	if x == "" {
 		x = other(sc.Y, append(defaults, etaName, betaName)...)
 	}
 	y = other(x, append([]string{sc.Y}, defaults...)...)
-	if offered = lists.Include(offered, x); y != "" {
+	offered = lists.Include(offered, x)
+	if y != "" {
 		offered = lists.Include(offered, y)
 	}
 	return offered, x, y, nil
@@ -125,7 +127,8 @@ func (p *plane) at(x, y value) *setting {
 	column, hasColumn := slices.BinarySearchFunc(p.columns, x, compareValues)
 	row, hasRow := slices.BinarySearchFunc(p.rows, y, compareValues)
 	if p.y == "" {
-		row, hasRow = 0, true
+		row = 0
+		hasRow = true
 	}
 	if i, found := slices.BinarySearchFunc(p.places, placedSetting{column: column, row: row}, comparePlaces); found && hasColumn && hasRow {
 		return p.places[i].setting

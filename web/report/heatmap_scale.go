@@ -121,7 +121,8 @@ func (m measure) paint(panels []Panel, options ScaleOptions) Scale {
 	shadeOf := plot.SequentialShades()
 	scale.Ramp = plot.Sequential
 	if m.highest {
-		scale.Ramp, shadeOf = reversed(plot.Sequential), reversed(shadeOf)
+		scale.Ramp = reversed(plot.Sequential)
+		shadeOf = reversed(shadeOf)
 	}
 	scale.colourCells(panels, plot.NewRange(low, high, log).Limited(options.Limits), shadeOf)
 	return scale

@@ -95,7 +95,9 @@ func TestKatyushasRuleGivesAStrip(t *testing.T) {
 
 func TestPanelsShareOneScale(t *testing.T) {
 	chart := holding(t, slices.Concat(sweep("sgd", []float64{1e-8}, []float64{1e-4}), sweep("saga", []float64{1e-4}, []float64{1}))...).heatmaps("")
-	a, b, ramp := chart.Panels[0].Cells, chart.Panels[1].Cells, chart.Scale.Ramp
+	a := chart.Panels[0].Cells
+	b := chart.Panels[1].Cells
+	ramp := chart.Scale.Ramp
 	same(t, "colours", []string{a[0].Colour, a[1].Colour, b[1].Colour}, []string{ramp[0], b[0].Colour, ramp[len(ramp)-1]})
 }
 

@@ -77,9 +77,15 @@ type theoryPlane struct {
 func (p *plane) forTheory() (s theoryPlane, ok bool) {
 	s = theoryPlane{plane: p, transposed: p.y == etaName, unit: num.Missing}
 	s.family, ok = theory.FamilyOf(p.anchor.analysed())
-	etaAxis, betaAxis, etas, betas := p.x, p.y, p.columns, p.rows
+	etaAxis := p.x
+	betaAxis := p.y
+	etas := p.columns
+	betas := p.rows
 	if s.transposed {
-		etaAxis, betaAxis, etas, betas = p.y, p.x, p.rows, p.columns
+		etaAxis = p.y
+		betaAxis = p.x
+		etas = p.rows
+		betas = p.columns
 	}
 	if !ok || p.anchor.problem.network() || etaAxis != etaName || betaAxis != betaName && betaAxis != "" ||
 		p.anchor.problem.record.L1+p.anchor.problem.record.Fused != 0 || p.anchor.parameters["eta_decay"].number != 0 {
@@ -115,7 +121,8 @@ func (s theoryPlane) overlay(o Overlay, inside region, agrees func(cell *setting
 	if s.transposed {
 		at = func(column, row float64) bool { return inside(row, column) }
 	}
-	o.Panel, o.Lines = s.key(), plot.Contour(at, len(s.columns), len(s.rows))
+	o.Panel = s.key()
+	o.Lines = plot.Contour(at, len(s.columns), len(s.rows))
 	for _, t := range s.places {
 		if t.outcome == Pending || t.eta == 0 {
 			continue

@@ -82,7 +82,8 @@ func (r *Report) Accuracy(ctx context.Context, view View) (*Accuracy, error) {
 	}
 	reached := 0
 	for i, e := range judged {
-		view.Problem, view.Tolerance = sc.problem.name, tolerances[i]
+		view.Problem = sc.problem.name
+		view.Tolerance = tolerances[i]
 		answers, err := e.answers(view)
 		if err != nil {
 			return nil, err
@@ -102,11 +103,13 @@ func (r *Report) Accuracy(ctx context.Context, view View) (*Accuracy, error) {
 // add gives each line its next point, and reports whether any has a cost.
 func (c *Accuracy) add(answer Answer) (reached bool) {
 	for i := range c.Lines {
-		line, point := &c.Lines[i], AccuracyPoint{Passes: stats.NoEstimate}
+		line := &c.Lines[i]
+		point := AccuracyPoint{Passes: stats.NoEstimate}
 		for _, m := range lists.Filter(answer.Methods, func(m MethodResult) bool { return m.Label == line.Label }) {
 			point = AccuracyPoint{stats.NoEstimate, m.Rank, m.Setting, m.Seeds, m.Confirmed, m.ranked.chosen.deterministic(), m.Pin}
 			if m.ranked.hasCost() {
-				point.Passes, reached = m.Value, true
+				point.Passes = m.Value
+				reached = true
 			}
 		}
 		line.Points = append(line.Points, point)

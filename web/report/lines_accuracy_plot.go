@@ -23,7 +23,9 @@ const (
 
 // Plot runs from the loosest tolerance to the tightest. A wide interval of few seeds may reach beyond it.
 func (c *Accuracy) Plot() *plot.Plot {
-	p, tolerances, costs := &plot.Plot{Title: c.Problem}, plot.NewExtremes(), plot.NewExtremes()
+	p := &plot.Plot{Title: c.Problem}
+	tolerances := plot.NewExtremes()
+	costs := plot.NewExtremes()
 	tolerances.Add(num.Numbers(c.Tolerances)...)
 	if c.Tolerance > 0 {
 		tolerances.Add(c.Tolerance)
@@ -32,7 +34,8 @@ func (c *Accuracy) Plot() *plot.Plot {
 	for _, line := range c.Lines {
 		drawn := plot.SeriesLine{Line: plot.Line{X: c.Tolerances}, Label: line.Label}
 		for _, point := range line.Points {
-			drawn.Y, drawn.Notes = append(drawn.Y, point.Passes.Value), append(drawn.Notes, point.note())
+			drawn.Y = append(drawn.Y, point.Passes.Value)
+			drawn.Notes = append(drawn.Notes, point.note())
 		}
 		costs.Add(drawn.Y...)
 		s := markedSeries(line.Stroke, line.Method, line.Label, drawn)

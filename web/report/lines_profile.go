@@ -58,7 +58,8 @@ func (s *Summary) Profile() *Profile {
 			without = append(without, m.Label)
 			continue
 		}
-		p.Methods, p.Factors.High = append(p.Methods, m), max(p.Factors.High, 1.2*slices.Max(m.Factors))
+		p.Methods = append(p.Methods, m)
+		p.Factors.High = max(p.Factors.High, 1.2*slices.Max(m.Factors))
 	}
 	if p.Methods == nil {
 		p.Notes = []string{"A profile needs a ranking by passes to settle, and a method that converges."}
@@ -76,9 +77,11 @@ func (s *Summary) Profile() *Profile {
 func (p *Profile) Steps(m MethodSummary) (line plot.Line) {
 	for i, factor := range append(stepsOf(m), p.Factors.High) {
 		if i > 0 {
-			line.X, line.Y = append(line.X, factor), append(line.Y, line.Y[len(line.Y)-1])
+			line.X = append(line.X, factor)
+			line.Y = append(line.Y, line.Y[len(line.Y)-1])
 		}
-		line.X, line.Y = append(line.X, factor), append(line.Y, p.share(m, factor))
+		line.X = append(line.X, factor)
+		line.Y = append(line.Y, p.share(m, factor))
 	}
 	return line
 }

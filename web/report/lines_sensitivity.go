@@ -55,7 +55,8 @@ func (r *Report) Sensitivity(ctx context.Context, view View) (*Sensitivity, erro
 	if err != nil {
 		return nil, err
 	}
-	e, chart := first.experiment, new(Sensitivity)
+	e := first.experiment
+	chart := new(Sensitivity)
 	var methods []*methodRuns
 	for _, p := range e.problems {
 		sc := e.scope(view, p)
@@ -156,7 +157,8 @@ func (sc *scope) sensitivityPoint(s *setting, m measure) SensitivityPoint {
 		return point
 	}
 	if seeds := m.seeds(s); len(seeds) > 0 {
-		point.Lowest, point.Highest = num.Number(slices.Min(seeds)), num.Number(slices.Max(seeds))
+		point.Lowest = num.Number(slices.Min(seeds))
+		point.Highest = num.Number(slices.Max(seeds))
 	}
 	return point
 }

@@ -97,9 +97,11 @@ func (l *loader) readGrid(experimentID int64, whole bool) error {
 }
 
 func (l *loader) add(runs []db.Run) error {
-	order, each := make([]int32, len(runs)), make([]*db.Run, len(runs))
+	order := make([]int32, len(runs))
+	each := make([]*db.Run, len(runs))
 	for i := range order {
-		order[i], each[i] = int32(i), &runs[i]
+		order[i] = int32(i)
+		each[i] = &runs[i]
 	}
 	slices.SortFunc(order, func(i, j int32) int { return compareAlongLines(&runs[i], &runs[j]) })
 	return l.judge(runs, func(b *builder, scores []float64) { b.add(each, order, scores) })

@@ -93,7 +93,10 @@ func (b *builder) scoresOf(ctx context.Context, database *db.DB, runs []db.Run) 
 // add takes a batch of runs in the given order. To keep every run, give them all at once.
 func (b *builder) add(runs []*db.Run, order []int32, scores []float64) {
 	if b.whole {
-		b.runs, b.scores, b.alongLines, b.settings = runs, scores, order, make([]*setting, len(runs))
+		b.runs = runs
+		b.scores = scores
+		b.alongLines = order
+		b.settings = make([]*setting, len(runs))
 	}
 	for _, i := range order {
 		run := runs[i]
@@ -133,8 +136,11 @@ func (b *builder) settingFor(run *db.Run) *setting {
 		} else {
 			b.endLine()
 		}
-	} else if b.endLine(); !b.beginFamily(run) {
-		return nil
+	} else {
+		b.endLine()
+		if !b.beginFamily(run) {
+			return nil
+		}
 	}
 	if !b.whole {
 		own := *run // so as not to hold the batch
@@ -143,7 +149,8 @@ func (b *builder) settingFor(run *db.Run) *setting {
 	s := newSetting(b.family, run)
 	if len(b.line) > 0 { // its neighbour's count of seeds is a good guess
 		neighbour := b.line[len(b.line)-1]
-		s.grid, s.runs = make([]seedResult, 0, len(neighbour.grid)), make([]*db.Run, 0, len(neighbour.runs))
+		s.grid = make([]seedResult, 0, len(neighbour.grid))
+		s.runs = make([]*db.Run, 0, len(neighbour.runs))
 	}
 	if _, tested := b.candidates[keyOf(run)]; tested {
 		b.candidates[keyOf(run)] = s
@@ -170,7 +177,8 @@ func (b *builder) beginFamily(run *db.Run) (known bool) {
 	if f.problem.network() && (b.tolerance != 0 || num.Finite(f.tolerance()) && !f.outside) {
 		f.problem.hasGap = true
 	}
-	b.family, b.key = f, familyOf(run)
+	b.family = f
+	b.key = familyOf(run)
 	return true
 }
 
@@ -180,7 +188,8 @@ func (b *builder) endLine() {
 	}
 	b.seeds.finish(b.line[len(b.line)-1])
 	d := b.family.problem.partFor(b.family)
-	if d.addLine(b.line); b.whole {
+	d.addLine(b.line)
+	if b.whole {
 		d.settings = append(d.settings, b.line...)
 	}
 	b.line = b.line[:0]

@@ -76,7 +76,8 @@ func (c *cache) atTolerances(ctx context.Context, e *experiment, tolerances []fl
 	defer unlock()
 	key := loadKey{id: stored.ID, tolerances: fmt.Sprint(tolerances)}
 	criteria := lists.Map(tolerances, func(tolerance float64) criterion { return criterion{tolerance: tolerance} })
-	entry, changes := c.loaded[key], c.changes
+	entry := c.loaded[key]
+	changes := c.changes
 	switch {
 	case entry == nil, entry.changes < changes && entry.took < worthWaitingFor:
 		if entry, err = c.load(ctx, stored, changes, onlyLeaders, criteria...); err != nil {
@@ -108,7 +109,8 @@ func (c *cache) find(ctx context.Context, choose chooser) (stored record.Experim
 	}
 	c.mutex.Lock()
 	i := 0
-	if err = c.advance(ctx, changes); err == nil {
+	err = c.advance(ctx, changes)
+	if err == nil {
 		i, err = choose(c.list)
 	}
 	if err != nil {
@@ -131,9 +133,11 @@ func (c *cache) advance(ctx context.Context, changes int64) error {
 		if err != nil {
 			return err
 		}
-		c.list, c.loaded = list, map[loadKey]*loaded{}
+		c.list = list
+		c.loaded = map[loadKey]*loaded{}
 	}
-	c.changes, c.plans = changes, plans
+	c.changes = changes
+	c.plans = plans
 	return nil
 }
 

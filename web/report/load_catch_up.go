@@ -26,11 +26,13 @@ func catchUp(ctx context.Context, database *db.DB, earlier *experiment) (*experi
 		return nil, err
 	}
 	l.builders[0].series = earlier.series
-	runs, scores := slices.Clone(earlier.runs), slices.Clone(earlier.scores)
+	runs := slices.Clone(earlier.runs)
+	scores := slices.Clone(earlier.scores)
 	err = l.judge(ended, func(b *builder, endedScores []float64) {
 		for i := range ended {
 			at := indexOfRun(runs, ended[i].ID)
-			runs[at], scores[at] = &ended[i], endedScores[i]
+			runs[at] = &ended[i]
+			scores[at] = endedScores[i]
 		}
 		b.add(runs, earlier.alongLines, scores)
 	})

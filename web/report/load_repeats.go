@@ -12,7 +12,9 @@ import (
 // has it, as a learning_rate beside lr does. Held at one value, it would leave the other nothing to sweep.
 func dropRepeats(runs []db.Run) {
 	settings := map[string]map[string]any{} // by their text
-	twins, first, varies := map[string][]string{}, map[string]any{}, map[string]bool{}
+	twins := map[string][]string{}
+	first := map[string]any{}
+	varies := map[string]bool{}
 	for i := range runs {
 		run := &runs[i]
 		if !run.External {
@@ -26,7 +28,8 @@ func dropRepeats(runs []db.Run) {
 		columns := map[string]any{"η": run.TypedEta, "β": run.TypedBeta, "the seed": float64(run.Seed), "the method": run.Method}
 		for name, value := range own {
 			if _, seen := first[name]; !seen {
-				first[name], twins[name] = value, possibleTwins(name, columns, own)
+				first[name] = value
+				twins[name] = possibleTwins(name, columns, own)
 			}
 			varies[name] = varies[name] || value != first[name]
 			twins[name] = slices.DeleteFunc(twins[name], func(twin string) bool { return columns[twin] != value && own[twin] != value })

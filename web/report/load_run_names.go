@@ -51,7 +51,9 @@ func withoutNames(runs []*db.Run) []string {
 			}
 		}
 	}
-	shortened, differ, first := make([]string, len(runs)), false, runs[0]
+	shortened := make([]string, len(runs))
+	differ := false
+	first := runs[0]
 	for i, run := range runs {
 		maps.DeleteFunc(settings[i], func(name string, _ any) bool { return len(words[name]) == len(runs) })
 		text, _ := json.Marshal(settings[i])

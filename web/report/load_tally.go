@@ -86,8 +86,13 @@ func (t *seedTally) finish(s *setting) {
 		}
 		return stats.Median(values)
 	}
-	s.iterations, s.passes, s.gap, s.loss = take(&t.iterations), take(&t.passes), take(&t.gap), take(&t.loss)
-	s.testLoss, s.distance, s.rate = take(&t.testLoss), take(&t.distance), take(&t.rate)
+	s.iterations = take(&t.iterations)
+	s.passes = take(&t.passes)
+	s.gap = take(&t.gap)
+	s.loss = take(&t.loss)
+	s.testLoss = take(&t.testLoss)
+	s.distance = take(&t.distance)
+	s.rate = take(&t.rate)
 	s.gridMerit = s.meritOn(s.grid)
 	s.merit = s.gridMerit
 }

@@ -161,7 +161,8 @@ func (m measure) takenAt(at string, p *problemRuns) measure {
 		at = Lowest
 	}
 	if m.hasSeries() && at != "" && at != Last {
-		m.at, m.of = at, nil
+		m.at = at
+		m.of = nil
 		m.title = m.reading.title()
 	}
 	return m

@@ -42,7 +42,8 @@ func (r *Report) Outline(ctx context.Context, view View) (*Outline, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, p := sc.experiment, sc.problem
+	e := sc.experiment
+	p := sc.problem
 	return &Outline{
 		Experiment: e.Experiment, Runs: len(e.runs), Finished: e.finished, Unfinished: e.unfinished,
 		Problems: e.problemNames(), Problem: p.record, ProblemName: p.name, Facts: p.facts(),

@@ -17,7 +17,10 @@ func (e *experiment) confirm(runs []db.Run, scores []float64) {
 		p.confirming = 0
 		for _, d := range p.parts {
 			for _, s := range d.tried {
-				s.choosing, s.scoring, s.unconfirmed, s.merit = nil, nil, 0, s.gridMerit
+				s.choosing = nil
+				s.scoring = nil
+				s.unconfirmed = 0
+				s.merit = s.gridMerit
 			}
 			d.tried = nil
 		}
@@ -191,7 +194,8 @@ func (c *confirmation) score(seeds []int64) {
 		c.trials[len(c.trials)-1].Stage = record.Choosing
 		c.weigh(c.scored, c.failed)
 	}
-	c.scored, c.failed = recommend(c.candidates), nil
+	c.scored = recommend(c.candidates)
+	c.failed = nil
 	if c.scored.deterministic() {
 		return
 	}

@@ -29,8 +29,10 @@ func newRankedMethod(m *methodRuns) *rankedMethod {
 	if !f.onFreshSeeds {
 		f.samples = slices.Concat(s.grid, s.choosing)
 	}
-	f.basis, f.successes = s.basisOn(f.samples), byPasses.successes(f.samples)
-	f.estimate, f.quickestShare = f.estimateOf(f.basis), num.Number(m.quickestShare())
+	f.basis = s.basisOn(f.samples)
+	f.successes = byPasses.successes(f.samples)
+	f.estimate = f.estimateOf(f.basis)
+	f.quickestShare = num.Number(m.quickestShare())
 	return f
 }
 
@@ -76,7 +78,8 @@ func (sc *scope) rankMethods() []*rankedMethod {
 	})
 	lastLevel := -1 // the last method that is level with one so far
 	for i, f := range all {
-		if f.rank = i + 1; i <= lastLevel {
+		f.rank = i + 1
+		if i <= lastLevel {
 			f.rank = all[i-1].rank
 		}
 		for j := len(all) - 1; j > max(i, lastLevel); j-- {

@@ -29,7 +29,9 @@ func newSeedResult(run *db.Run, score float64, p *problemRuns) seedResult {
 		s.error = run.FinalObjective
 	}
 	if outcome := outcomeOf(run); outcome == Diverged || outcome == Unstable && math.IsNaN(s.error) {
-		s.score, s.spent, s.error = num.Infinity, num.Infinity, num.Infinity
+		s.score = num.Infinity
+		s.spent = num.Infinity
+		s.error = num.Infinity
 	}
 	return s
 }
@@ -95,7 +97,8 @@ func (s *setting) meritOn(samples []seedResult) merit {
 	}
 	values := b.values(samples)
 	m := merit{basis: b, risky: !stats.NearlyAll(b.successes(samples), len(values)), median: stats.Median(values)}
-	if m.value = m.median; b.converges() {
+	m.value = m.median
+	if b.converges() {
 		m.value = stats.Pessimistic(values)
 	}
 	return m

@@ -31,14 +31,19 @@ func randomRuns(random *rand.Rand) (runs []made) {
 	for range 1 + random.IntN(12) {
 		family := made{method: []string{"sgd", "sgdm", "sppam", "sppam", "ppa"}[random.IntN(5)], problem: random.IntN(2)}
 		batch := []int{1, 1, 4, 8}[random.IntN(4)]
-		if family.settings = fmt.Sprintf(`,"batch":%d`, batch); family.method == "sppam" && batch > 1 {
+		family.settings = fmt.Sprintf(`,"batch":%d`, batch)
+		if family.method == "sppam" && batch > 1 {
 			family.settings += []string{`,"implicit":"joint"`, `,"implicit":"averaged"`}[random.IntN(2)]
 		}
 		family.settings += []string{"", "", `,"eta_decay":1`, `,"eta_decay":2`, `,"eta_unit":"1/L"`}[random.IntN(5)]
-		etas, betas, seeds := 1+random.IntN(6), 1+random.IntN(4), 1+random.IntN(3)
+		etas := 1 + random.IntN(6)
+		betas := 1 + random.IntN(4)
+		seeds := 1 + random.IntN(3)
 		for i := range etas * betas * seeds {
 			m := family
-			m.eta, m.beta, m.seed = float64(1+i%etas), float64(i/etas%betas)/4, int64(i/etas/betas)
+			m.eta = float64(1 + i%etas)
+			m.beta = float64(i/etas%betas) / 4
+			m.seed = int64(i / etas / betas)
 			m.ruleBeta = m.method == "sppam" && m.beta == 0.25
 			if m.method == "sgd" || m.method == "ppa" {
 				m.beta = nan
@@ -78,7 +83,9 @@ func TestTheOrderOfStoringChangesNoAnswer(t *testing.T) {
 	problems := []record.Problem{problemNamed("bowl", 0.1), problemNamed("cup", 0)}
 	for seed := range uint64(15) {
 		random := rand.New(rand.NewPCG(seed, 2))
-		runs, one, other := randomRuns(random), newFixture(t), newFixture(t)
+		runs := randomRuns(random)
+		one := newFixture(t)
+		other := newFixture(t)
 		one.record("grid", problems, runs)
 		random.Shuffle(len(runs), func(i, j int) { runs[i], runs[j] = runs[j], runs[i] })
 		other.record("grid", problems, runs)

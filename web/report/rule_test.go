@@ -45,7 +45,8 @@ func TestARunShowsItsRuleAndRepeatsIt(t *testing.T) {
 	sgd := method.Lookup("sgd").Text
 	edited := strings.Replace(method.Lookup("sgdm").Text, "beta * velocity", "beta**2 * velocity", 1)
 	f := holding(t, slices.Concat(ruled("sgd", sgd, ""), ruled("sgdm", edited, ""))...)
-	builtin, own := must(f.Details(t.Context(), "1", report.View{})), must(f.Details(t.Context(), "4", report.View{}))
+	builtin := must(f.Details(t.Context(), "1", report.View{}))
+	own := must(f.Details(t.Context(), "4", report.View{}))
 	same(t, "rules", []string{builtin.Rule, own.Rule}, []string{sgd, edited})
 	same(t, "in the snippets", []bool{strings.Contains(builtin.Snippet, "[[method]]"), strings.Contains(own.Snippet, edited)}, []bool{false, true})
 	rules := must(f.Outline(t.Context(), report.View{})).Rules

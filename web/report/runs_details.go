@@ -55,7 +55,8 @@ func runByID(ctx context.Context, database *db.DB, id int64) (db.RunDetail, erro
 // settingOfOneRun is a setting of one run.
 func settingOfOneRun(run *db.RunDetail) *setting {
 	f := newFamily(&run.Run)
-	if f.problem = outsideProblem(f.namedProblem); run.Solved != nil {
+	f.problem = outsideProblem(f.namedProblem)
+	if run.Solved != nil {
 		f.problem = newProblemRuns(run.Solved)
 	}
 	s := newSetting(f, &run.Run)
@@ -79,7 +80,8 @@ func (r *Report) Details(ctx context.Context, reference string, view View) (*Det
 	if err := r.rejudge(ctx, &run, view.Tolerance); err != nil {
 		return nil, err
 	}
-	id, s := run.ID, settingOfOneRun(&run)
+	id := run.ID
+	s := settingOfOneRun(&run)
 	details := &Details{
 		ID: id, Method: run.Method, Label: s.label(), Colour: palette.MethodColour(run.Method), Setting: s.describe(nil),
 		Problem: s.problem.name, Outcome: outcomeOf(&run.Run),
@@ -105,20 +107,24 @@ func (r *Report) Details(ctx context.Context, reference string, view View) (*Det
 		return nil, err
 	}
 	details.Colour = e.palette.Colour(run.Method)
-	details.View.Experiment, details.View.Pins[0].Experiment = e.Name, e.ID
+	details.View.Experiment = e.Name
+	details.View.Pins[0].Experiment = e.ID
 	var siblings []*db.Run
 	whole := e.settingOf(id)
 	if whole != nil {
 		siblings = slices.Concat(whole.runs, whole.unfinished)
-	} else if whole = e.candidates[keyOf(&run.Run)]; whole != nil {
+	} else {
+		whole = e.candidates[keyOf(&run.Run)]
+		if whole == nil {
+			return details, nil
+		}
 		details.GridRun = whole.first.ID
 		if details.Stage, siblings, err = r.trialOf(ctx, e, &run.Run); err != nil {
 			return nil, err
 		}
-	} else {
-		return details, nil
 	}
-	details.Problem, details.View.Problem = whole.problem.name, whole.problem.name
+	details.Problem = whole.problem.name
+	details.View.Problem = whole.problem.name
 	for _, other := range siblings[:min(len(siblings), maxSiblings)] {
 		details.Siblings = append(details.Siblings, Sibling{other.ID, other.Seed, outcomeOf(other)})
 	}

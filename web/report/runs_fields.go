@@ -23,7 +23,10 @@ func numericField(name, title string, of func(*db.Run) float64) field {
 func (e *experiment) fields() []field {
 	var methods []*methodRuns
 	var names []string
-	judged, unjudged, tested, perL := false, false, false, false
+	judged := false
+	unjudged := false
+	tested := false
+	perL := false
 	for _, p := range e.problems {
 		methods = append(methods, p.methods...)
 		judged = judged || p.hasGap

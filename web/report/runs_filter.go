@@ -40,7 +40,8 @@ func (l *runList) parseFilter(filter string) (runTest, error) {
 		if i, known := places[equated]; known && equated != "" {
 			required[i] = append(required[i], test)
 		} else {
-			places[equated], required = len(required), append(required, []runTest{test})
+			places[equated] = len(required)
+			required = append(required, []runTest{test})
 		}
 	}
 	return func(i int) bool {
@@ -56,7 +57,8 @@ func (l *runList) comparison(term []string) (test runTest, equated string, err e
 	if err != nil {
 		return nil, "", err
 	}
-	text, orders := term[3], comparisons[term[2]]
+	text := term[3]
+	orders := comparisons[term[2]]
 	if f.Name == etaName {
 		text = strings.TrimSuffix(text, "/L")
 	}

@@ -76,7 +76,8 @@ func TestAnySeriesColoursAndIsDrawnAgainstEta(t *testing.T) {
 		{"colour=loss", "metric=objective", "final train_loss", []float64{1, 0.5, 0.1, 2}},
 		{"colour=width&colour_at=lowest", "metric=width&metric_at=lowest", "lowest width", []float64{0.001, 0.01, 0.1, 1}},
 	} {
-		chart, panel := f.heatmaps(c.heatmap), f.sensitivity(c.sensitivity)
+		chart := f.heatmaps(c.heatmap)
+		panel := f.sensitivity(c.sensitivity)
 		same(t, c.heatmap, []any{chart.Scale.Title, values(chart.Panels[0])}, []any{c.title, c.want})
 		same(t, c.sensitivity, fmt.Sprint(panel.YTitle, heights(panel.Lines[0])), fmt.Sprint(c.title, c.want))
 	}
@@ -173,7 +174,8 @@ func TestAnIntervalStaysWithinWhatItsMetricCanBe(t *testing.T) {
 	for seed, accuracy := range []float64{0.5, 0.99} {
 		f.logAll("FINISHED", fmt.Sprint("lr=1 seed=", seed), series{"val_acc": {0.1, accuracy}, "loss": {2, 1 - accuracy}})
 	}
-	accuracy, loss := f.answer("").Methods[0].Value, f.answer("rank=loss").Methods[0].Value
+	accuracy := f.answer("").Methods[0].Value
+	loss := f.answer("rank=loss").Methods[0].Value
 	same(t, "ends", fmt.Sprint(accuracy.Low, accuracy.High, loss.Low), "0 1 0")
 }
 

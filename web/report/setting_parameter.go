@@ -90,7 +90,8 @@ func (s *setting) value(name string) value {
 
 // distinct is the values that a parameter takes, in order.
 func distinct(settings []*setting, name string) []value {
-	numbers, others := map[float64]struct{}{}, map[value]struct{}{}
+	numbers := map[float64]struct{}{}
+	others := map[value]struct{}{}
 	for _, s := range settings {
 		if v := s.value(name); v.numeric {
 			numbers[v.number] = struct{}{}

@@ -64,11 +64,15 @@ func (a *Arrangement) ViewOf(section Section) View {
 	view.AllRanks, view.Details = false, false
 	switch section {
 	case StabilityMaps, DifferenceMap:
-		view.X, view.Y, view.Methods = a.x, a.y, a.drawn
+		view.X = a.x
+		view.Y = a.y
+		view.Methods = a.drawn
 	case LeadingCurves, AllCurves, RivalCurves:
 		view.Methods = a.drawn
 	case RunCurves:
-		view.Problem, view.Pins, view.PinsOnly = a.run.View.Problem, a.run.View.Pins, true
+		view.Problem = a.run.View.Problem
+		view.Pins = a.run.View.Pins
+		view.PinsOnly = true
 	}
 	return view
 }
@@ -104,7 +108,8 @@ func (r *Report) Arrange(ctx context.Context, page Page, view View) (*Arrangemen
 		}
 		a.loaded = sc.experiment
 	}
-	a.Address.Experiment, a.followed.Experiment = a.loaded.Name, a.loaded.Name
+	a.Address.Experiment = a.loaded.Name
+	a.followed.Experiment = a.loaded.Name
 	for _, c := range choices {
 		if c.offer != nil && c.actsOn(page.Sections...) && a.err == nil {
 			a.follow(c)

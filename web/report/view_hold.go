@@ -32,7 +32,8 @@ func (sc *scope) selected(settings []*setting, free ...string) []*setting {
 		if slices.Contains(free, name) {
 			continue
 		}
-		asNumber, asWord := parseValue(sc.Select[name]), sc.Select[name]
+		asNumber := parseValue(sc.Select[name])
+		asWord := sc.Select[name]
 		if chosen := lists.Filter(settings, func(s *setting) bool {
 			v := s.value(name)
 			return v == asNumber || !v.numeric && v.String() == asWord
@@ -49,13 +50,15 @@ func through(anchor *setting, settings []*setting, free ...string) []*setting {
 }
 
 func inLineWith(anchor *setting, free ...string) func(*setting) bool {
-	freeEta, freeBeta := slices.Contains(free, etaName), slices.Contains(free, betaName)
+	freeEta := slices.Contains(free, etaName)
+	freeBeta := slices.Contains(free, betaName)
 	defaultEta := func(s *setting) bool { return !s.outside && math.IsNaN(s.first.TypedEta) }
 	var last *family
 	alike := false
 	return func(s *setting) bool {
 		if s.family != last {
-			last, alike = s.family, s.parameters.sameBut(anchor.parameters, free)
+			last = s.family
+			alike = s.parameters.sameBut(anchor.parameters, free)
 		}
 		return alike &&
 			(freeEta || s.value(etaName) == anchor.value(etaName) || defaultEta(s) && defaultEta(anchor)) &&

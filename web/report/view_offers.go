@@ -52,7 +52,8 @@ func (a *arranger) problemMenu() []Control {
 
 // toleranceMenu holds the view's tolerance, whatever that is.
 func (a *arranger) toleranceMenu() []Control {
-	p, wanted := a.scope().problem, a.followed.Tolerance
+	p := a.scope().problem
+	wanted := a.followed.Tolerance
 	tolerances := p.tolerances()
 	for _, other := range a.loaded.problems {
 		tolerances = lists.Filter(tolerances, func(t float64) bool { return t >= other.stoppedAt || t == p.tolerance })
@@ -210,9 +211,11 @@ func (a *arranger) upMenu() []Control {
 }
 
 func (a *arranger) holdMenus() []Control {
-	varied, methods := lists.Filter([]string{a.x, a.y}, func(name string) bool { return name != "" }), a.charted().methods
+	varied := lists.Filter([]string{a.x, a.y}, func(name string) bool { return name != "" })
+	methods := a.charted().methods
 	if a.has(SensitivityChart) {
-		varied, methods = []string{etaName}, nil
+		varied = []string{etaName}
+		methods = nil
 		for _, p := range a.problems() {
 			methods = append(methods, a.loaded.scope(a.followed, p).methods...)
 		}

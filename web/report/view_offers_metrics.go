@@ -140,7 +140,8 @@ func (a *arranger) sensitivityMenu() []Control {
 		menu := &controls[0]
 		menu.Options = slices.Insert(menu.Options, 0, Option{"", "each problem's own"})
 		if a.asked() != menu.Chosen {
-			menu.Chosen, a.measure = "", measure{}
+			menu.Chosen = ""
+			a.measure = measure{}
 		}
 	}
 	return controls

@@ -44,7 +44,8 @@ func (r *Report) Pins(ctx context.Context, view View) (onHeatmaps, others []Pin,
 	seen := map[*setting]bool{}
 	add := func(pins *[]Pin, s *setting) {
 		if !seen[s] && s.outcome != Pending {
-			seen[s], *pins = true, append(*pins, sc.experiment.pin(s))
+			seen[s] = true
+			*pins = append(*pins, sc.experiment.pin(s))
 		}
 	}
 	for _, m := range sc.methods {

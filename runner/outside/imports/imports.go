@@ -112,7 +112,8 @@ func isSQLite(path string) bool {
 type room int64
 
 func (s *Source) spend(values int) error {
-	if *s.room -= room(values) * room(unsafe.Sizeof(outside.Value{})); *s.room < 0 {
+	*s.room -= room(values) * room(unsafe.Sizeof(outside.Value{}))
+	if *s.room < 0 {
 		return mistake.Errorf("%s: the values need more than the limit of %s, half of the memory that tracker may use here; import fewer at a time",
 			s.Path, humanize.Bytes(uint64(memory.Limit()/2)))
 	}

@@ -57,7 +57,8 @@ func (s *Source) takeExperiments(experiments []*experiment, o Options) error {
 		return s.addFiles(run, owner, folder)
 	}
 	for _, e := range experiments {
-		name, kept := cmp.Or(o.Experiment, e.name), map[string]*storedRun{}
+		name := cmp.Or(o.Experiment, e.name)
+		kept := map[string]*storedRun{}
 		for _, run := range e.runs {
 			if err := run.complete(name); err != nil {
 				return mistake.Errorf("%s: %w", s.Path, err)
@@ -66,7 +67,8 @@ func (s *Source) takeExperiments(experiments []*experiment, o Options) error {
 				s.deleted = append(s.deleted, run.Key)
 				continue
 			}
-			kept[run.id], s.Runs = run, append(s.Runs, run.Run)
+			kept[run.id] = run
+			s.Runs = append(s.Runs, run.Run)
 			if err := addFiles(run, run.Key.String(), run.location); err != nil {
 				return err
 			}
@@ -96,7 +98,8 @@ func (s *Source) takeExperiments(experiments []*experiment, o Options) error {
 // complete gives a run its key, name and experiment, and the time of its last write.
 func (r *storedRun) complete(experiment string) error {
 	var ok bool
-	if r.Key, ok = outside.ParseKey(r.id); !ok {
+	r.Key, ok = outside.ParseKey(r.id)
+	if !ok {
 		return mistake.Errorf("the run id %.80q is not 32 hexadecimal digits", r.id)
 	}
 	if !slices.Contains(outside.Statuses, r.Status) {
@@ -106,7 +109,8 @@ func (r *storedRun) complete(experiment string) error {
 		r.Tags = slices.DeleteFunc(r.Tags, func(tag outside.Label) bool { return tag.Key == outside.NameTag })
 		r.Tags = append(r.Tags, outside.Label{Key: outside.NameTag, Value: cmp.Or(r.name, r.id[:8])})
 	}
-	r.Experiment.Name, r.Heard = experiment, max(r.Start, r.End)
+	r.Experiment.Name = experiment
+	r.Heard = max(r.Start, r.End)
 	for _, v := range r.Values {
 		r.Heard = max(r.Heard, v.Time)
 	}
@@ -116,11 +120,13 @@ func (r *storedRun) complete(experiment string) error {
 // artifactFolder returns "" if there is none, and known is false if that may be because they are on another machine.
 // A store cannot name just any folder, which would copy private files into the database: only one of the owner's own.
 func (s *Source) artifactFolder(owner string, at location) (folder string, known bool) {
-	path, scheme := filepath.ToSlash(at.uri), ""
+	path := filepath.ToSlash(at.uri)
+	scheme := ""
 	if u, err := url.Parse(at.uri); err == nil && len(u.Scheme) > 1 { // one letter is a drive
 		path, scheme = u.Path, u.Scheme
 	}
-	places, here := []string{at.beside}, filepath.Dir(filepath.Clean(s.Path))
+	places := []string{at.beside}
+	here := filepath.Dir(filepath.Clean(s.Path))
 	if strings.HasSuffix(path, owner+"/artifacts") {
 		switch at := strings.LastIndex("/"+path, "/mlruns/"); {
 		case scheme == "mlflow-artifacts": // where `mlflow server` puts them

@@ -53,12 +53,14 @@ func (r *databaseReader) each(query string, fields []any, do func()) {
 		return
 	}
 	rows, err := r.tx.QueryContext(r.ctx, query)
-	if r.err = err; err != nil {
+	r.err = err
+	if err != nil {
 		return
 	}
 	defer rows.Close()
 	for r.err == nil && rows.Next() {
-		if r.err = rows.Scan(fields...); r.err == nil {
+		r.err = rows.Scan(fields...)
+		if r.err == nil {
 			do()
 		}
 	}
@@ -98,7 +100,8 @@ func (r *databaseReader) readRuns() {
 		coalesce(end_time, 0), lifecycle_stage IS 'deleted', coalesce(artifact_uri, '') FROM runs ORDER BY start_time, rowid`, fields, func() {
 		if e := r.experiments[experimentID]; e != nil {
 			run := row
-			e.runs, r.runs[run.id] = append(e.runs, &run), &run
+			e.runs = append(e.runs, &run)
+			r.runs[run.id] = &run
 		}
 	})
 	labels(r, `SELECT run_uuid, key, value FROM params`, func(id string) *[]outside.Label { return &cmp.Or(r.runs[id], &row).Params })
@@ -123,7 +126,8 @@ func (r *databaseReader) readValues() {
 				v.Number = math.Copysign(math.Inf(1), v.Number)
 			}
 			v.Series = cmp.Or(names[v.Series], v.Series)
-			names[v.Series], run.Values = v.Series, append(run.Values, v)
+			names[v.Series] = v.Series
+			run.Values = append(run.Values, v)
 			r.err = r.spend(1)
 		})
 }
@@ -139,7 +143,8 @@ func (r *databaseReader) readModels() {
 		if e := r.experiments[experimentID]; e != nil {
 			m := row
 			m.Status = modelStatus(status)
-			e.models, models[m.ID] = append(e.models, &m), &m
+			e.models = append(e.models, &m)
+			models[m.ID] = &m
 		}
 	})
 	labels(r, `SELECT model_id, param_key, param_value FROM logged_model_params`, func(id string) *[]outside.Label {

@@ -92,7 +92,8 @@ func (s *Source) readFolder(ctx context.Context) (experiments []*experiment, err
 		if m.Name == "" || m.RunID+m.RunUUID != "" {
 			return mistake.Errorf("%s is not the folder of an experiment; give the mlruns folder", folder)
 		}
-		if found = true; m.deleted() {
+		found = true
+		if m.deleted() {
 			return nil
 		}
 		e, err := s.readExperiment(ctx, folder, m.Name)

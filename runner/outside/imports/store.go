@@ -71,7 +71,8 @@ func whyNotLater(earlier, later outside.Run) string {
 		}
 	}
 	for values := range outside.GroupBySeries(earlier.Values) {
-		first, now := values[0], series[values[0].Series]
+		first := values[0]
+		now := series[values[0].Series]
 		at, _ := slices.BinarySearchFunc(now, first.Step, func(v outside.Value, step int64) int { return cmp.Compare(v.Step, step) })
 		switch last := values[len(values)-1]; {
 		case math.IsNaN(first.Number):

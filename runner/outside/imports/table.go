@@ -35,7 +35,8 @@ func (s *Source) readTable(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	s.isTable, s.Notes = true, cells.Notes
+	s.isTable = true
+	s.Notes = cells.Notes
 	t := &table{Source: s, cells: cells}
 	if err := t.nameColumns(o); err != nil {
 		return err
@@ -83,7 +84,8 @@ func (t *table) groupRows() error {
 			if strings.Trim(key, dataset.KeySeparator) == "" {
 				return t.errorf("%s names no run", t.cells.Where(i))
 			}
-			place, t.runs = len(t.runs), append(t.runs, nil)
+			place = len(t.runs)
+			t.runs = append(t.runs, nil)
 			places[key] = place
 		}
 		t.steps[i] = int64(len(t.runs[place]))
@@ -112,11 +114,13 @@ func (t *table) runName(rows []int) string {
 func (t *table) makeRuns(ctx context.Context, experiment string) error {
 	// In order of name, as the database keeps them.
 	series := slices.SortedFunc(slices.Values(t.usedAs(asSeries)), func(a, b *column) int { return strings.Compare(a.Name, b.Name) })
-	gaps, now := t.readGaps(series), time.Now().UnixMilli()
+	gaps := t.readGaps(series)
+	now := time.Now().UnixMilli()
 	for _, rows := range t.runs {
 		digest := sha256.Sum256(fmt.Appendf(nil, "%q %q", experiment, t.cells.Keys[rows[0]]))
 		run := outside.Run{Key: record.Key(digest[:]), Status: outside.Finished, Start: now, Heard: now}
-		run.Experiment.Name, run.Tags = experiment, []outside.Label{{Key: outside.NameTag, Value: t.runName(rows)}}
+		run.Experiment.Name = experiment
+		run.Tags = []outside.Label{{Key: outside.NameTag, Value: t.runName(rows)}}
 		for _, c := range t.columns {
 			switch cell := c.constant(rows); {
 			case c.use == asStatus:

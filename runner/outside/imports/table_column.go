@@ -118,7 +118,8 @@ func (c *column) survey(runs [][]int) (found contents) {
 				found.numbers++
 				found.fractional = found.fractional || cell.Number != math.Trunc(cell.Number)
 			default:
-				if found.words++; found.words == 1 {
+				found.words++
+				if found.words == 1 {
 					found.firstWord = i
 				}
 			}

@@ -23,7 +23,9 @@ type gaps struct {
 func (t *table) readGaps(series []*column) *gaps {
 	g := &gaps{t, series, map[*column]bool{}, map[*column]bool{}, map[*column]int{}, map[*column]int{}}
 	for _, c := range series {
-		anyEmpty, interrupted, recovering := false, false, 0
+		anyEmpty := false
+		interrupted := false
+		recovering := 0
 		for _, rows := range t.runs {
 			var begun, afterEmpty, afterNaN, recovers bool
 			for _, i := range rows {
@@ -33,21 +35,26 @@ func (t *table) readGaps(series []*column) *gaps {
 				case math.IsNaN(cell.Number):
 					afterNaN = true
 				default:
-					begun, interrupted, recovers = true, interrupted || afterEmpty, recovers || afterNaN
+					begun = true
+					interrupted = interrupted || afterEmpty
+					recovers = recovers || afterNaN
 				}
 			}
 			if recovers {
 				recovering++
 			}
 		}
-		g.nanIsGap[c], g.gapless[c] = !anyEmpty && 2*recovering > len(t.runs), !interrupted
+		g.nanIsGap[c] = !anyEmpty && 2*recovering > len(t.runs)
+		g.gapless[c] = !interrupted
 	}
 	return g
 }
 
 // appendValues adds a run's values of a series, one for each step that has any.
 func (g *gaps) appendValues(values []outside.Value, c *column, rows []int) []outside.Value {
-	first, nanIsGap, lastAt := len(values), g.nanIsGap[c], -1
+	first := len(values)
+	nanIsGap := g.nanIsGap[c]
+	lastAt := -1
 	add := func(row int, number float64) {
 		if len(values) > first && values[len(values)-1].Step == g.steps[row] {
 			values = values[:len(values)-1]
@@ -65,7 +72,8 @@ func (g *gaps) appendValues(values []outside.Value, c *column, rows []int) []out
 	}
 	rose := values[len(values)-1].Number > values[first].Number
 	if after := rows[lastAt+1:]; g.goesOn(rows[lastAt], after, rose && !isScore(c)) {
-		if g.runsCutOff[c]++; g.runsCutOff[c] == 1 {
+		g.runsCutOff[c]++
+		if g.runsCutOff[c] == 1 {
 			g.firstCutOff[c] = after[0]
 		}
 		for _, i := range after {

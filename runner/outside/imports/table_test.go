@@ -164,7 +164,8 @@ func TestGrowingTable(t *testing.T) {
 			}
 			return s
 		}
-		whole, early := read(rows), read(rows[:rapid.IntRange(1, len(rows)).Draw(rt, "written")])
+		whole := read(rows)
+		early := read(rows[:rapid.IntRange(1, len(rows)).Draw(rt, "written")])
 		if err := Check(t.Context(), nil, []*Source{early, whole}); err != nil {
 			rt.Fatal(err)
 		}

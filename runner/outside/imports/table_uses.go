@@ -20,7 +20,8 @@ func (t *table) nameColumns(o Options) error {
 		}
 		seen[c.Name] = true
 		_, isMeasure := outside.Decide([]string{c.Name})
-		t.columns, labels = append(t.columns, &column{CellColumn: c, isMeasure: isMeasure}), append(labels, outside.Label{Key: c.Name, Value: "1"})
+		t.columns = append(t.columns, &column{CellColumn: c, isMeasure: isMeasure})
+		labels = append(labels, outside.Label{Key: c.Name, Value: "1"})
 	}
 	given := outside.Roles{}
 	for _, role := range outside.AllRoles {
@@ -31,7 +32,8 @@ func (t *table) nameColumns(o Options) error {
 		if err != nil {
 			return err
 		}
-		given[role], t.columns[j].given = t.columns[j].Name, true
+		given[role] = t.columns[j].Name
+		t.columns[j].given = true
 	}
 	for role, name := range outside.RolesOf(labels, given) {
 		t.columns[slices.IndexFunc(t.columns, func(c *column) bool { return c.Name == name })].role = role
@@ -51,7 +53,8 @@ func (t *table) nameColumns(o Options) error {
 			}
 			c := t.columns[j]
 			// A lone column of names says nothing more, but several are the settings that make a run.
-			if c.use = flag.use; flag.use == asNothing && (len(o.Run) > 1 || c.role != "") {
+			c.use = flag.use
+			if flag.use == asNothing && (len(o.Run) > 1 || c.role != "") {
 				c.use = asParam
 			}
 		}
@@ -80,13 +83,15 @@ func (t *table) chooseUses() error {
 		case c.role != "" && (!found.varies || c.role != outside.Eta && c.given || c.role == outside.Method || c.role == outside.Seed):
 			c.use = asParam
 		case found.varies && !isNumeric && !c.isMeasure:
-			c.use, text = asNothing, append(text, c.Name)
+			c.use = asNothing
+			text = append(text, c.Name)
 		case found.varies, isNumeric && found.late && !found.repeats:
 			c.use = asSeries
 		case c.isMeasure && isNumeric && found.fractional, c.isMeasure && found.numbers+found.words == 0:
 			c.use = asSeries
 		case c.isMeasure && isNumeric:
-			c.use, wholeMeasures = asParam, append(wholeMeasures, c)
+			wholeMeasures = append(wholeMeasures, c)
+			c.use = asParam
 		default:
 			c.use = asParam
 		}
@@ -159,7 +164,8 @@ func (t *table) checkRepeats() (tidy [][]int, err error) {
 	if len(measures) == 0 {
 		measures = candidates
 	}
-	repeats, example := 0, [2]int{}
+	repeats := 0
+	example := [2]int{}
 	for _, rows := range t.runs {
 		before := repeats
 		for same := range t.byStep(rows) {

@@ -49,7 +49,8 @@ func Target(path string) string {
 		if err != nil || isDescriptor(path) {
 			break
 		}
-		if path = link; !filepath.IsAbs(link) {
+		path = link
+		if !filepath.IsAbs(link) {
 			path = folder + string(filepath.Separator) + link // Join would resolve .. without regard to links
 		}
 	}

@@ -25,7 +25,8 @@ func removeUnlessHeld(path string) {
 
 // copyPermissions does as much as this user and this file system may.
 func copyPermissions(file *os.File, old fs.FileInfo) {
-	mode, owner := old.Mode().Perm(), old.Sys().(*syscall.Stat_t)
+	mode := old.Mode().Perm()
+	owner := old.Sys().(*syscall.Stat_t)
 	if file.Chown(-1, int(owner.Gid)) != nil {
 		mode &^= 0o070 &^ (mode << 3) // another group gets only what everyone had
 	}

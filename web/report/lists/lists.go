@@ -19,6 +19,7 @@ func Brief(names []string) string {
 	return strings.Join(names, ", ")
 }
 
+// Map applies f to each item.
 func Map[T, U any](list []T, f func(T) U) []U {
 	result := make([]U, len(list))
 	for i, item := range list {
@@ -27,6 +28,7 @@ func Map[T, U any](list []T, f func(T) U) []U {
 	return result
 }
 
+// Filter returns the items to keep in a new slice, which is nil if there are none.
 func Filter[T any](list []T, keep func(T) bool) (result []T) {
 	for _, item := range list {
 		if keep(item) {

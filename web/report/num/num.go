@@ -11,10 +11,12 @@ import (
 	"tracker/web/report/lists"
 )
 
+// Between writes "1.5 to 2", or one number if both read the same.
 func Between(low, high Number, count int) string {
 	return strings.Join(slices.Compact([]string{Digits(float64(low), count), Digits(float64(high), count)}), " to ")
 }
 
+// Percent writes a share, with a digit more where it would read as 0%.
 func Percent(share Number) string {
 	switch {
 	case !share.Finite():
@@ -49,6 +51,7 @@ var (
 	Infinity = math.Inf(1)
 )
 
+// Finite is false of NaN and the infinities.
 func Finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
 // Digits writes x for people, to so many significant digits.
@@ -89,6 +92,7 @@ func Roughly(x float64) string {
 	return ShortExponent.Replace(strconv.FormatFloat(x, 'g', 2, 64))
 }
 
+// ShortExponent turns "1e-06" into "1e-6".
 var ShortExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-")
 
 // Exact writes x so that it reads back as the same number.
@@ -112,6 +116,7 @@ func Or(x, fallback float64) float64 {
 	return x
 }
 
+// Numbers converts each of the values.
 func Numbers(xs []float64) []Number {
 	return lists.Map(xs, func(x float64) Number { return Number(x) })
 }

@@ -214,21 +214,22 @@ func (u *usedStrokes) takeColour(colour string) string {
 }
 
 // colourDistance weighs the channels roughly as the eye does.
-func colourDistance(a, b plot.Rgb) float64 {
+func colourDistance(a, b plot.RGB) float64 {
 	red, green, blue := a[0]-b[0], a[1]-b[1], a[2]-b[2]
 	return math.Sqrt(3*red*red + 4*green*green + 2*blue*blue)
 }
 
 // candidateColours is the spare colours, and then a lattice of those that show on white and on black.
-var candidateColours = sync.OnceValue(func() []plot.Rgb {
+var candidateColours = sync.OnceValue(func() []plot.RGB {
 	colours := lists.Map(spareColours, plot.ParseColour)
 	const levels = 9
 	for i := range levels * levels * levels {
-		var colour plot.Rgb
+		var colour plot.RGB
 		luminance := 0.0
 		for channel, weight := range [...]float64{0.2126, 0.7152, 0.0722} {
 			share := float64(i%levels) / (levels - 1)
-			colour[channel], luminance = math.Round(255*share), luminance+weight*math.Pow(share, 2.2)
+			colour[channel] = math.Round(255 * share)
+			luminance = luminance + weight*math.Pow(share, 2.2)
 			i /= levels
 		}
 		if luminance > 0.14 && luminance < 0.42 {

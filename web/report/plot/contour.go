@@ -25,7 +25,8 @@ func Contour(inside func(column, row float64) bool, columns, rows int) [][][2]fl
 
 	// A side is two neighbouring nodes. Each that the edge crosses leads to the next, with the inside on the left.
 	type side struct{ inner, outer node }
-	next, entered := map[side]side{}, map[side]bool{}
+	next := map[side]side{}
+	entered := map[side]bool{}
 	var sides []side
 	for j := range height {
 		for i := range meshSize {
@@ -39,8 +40,11 @@ func Contour(inside func(column, row float64) bool, columns, rows int) [][][2]fl
 				for !isIn(last + 1) {
 					last++
 				}
-				from, to := side{corners[k], corners[(k+1)%4]}, side{corners[(last+1)%4], corners[last%4]}
-				next[from], entered[to], sides = to, true, append(sides, from)
+				from := side{corners[k], corners[(k+1)%4]}
+				to := side{corners[(last+1)%4], corners[last%4]}
+				next[from] = to
+				entered[to] = true
+				sides = append(sides, from)
 			}
 		}
 	}
@@ -66,7 +70,8 @@ func Contour(inside func(column, row float64) bool, columns, rows int) [][][2]fl
 			line := [][2]float64{crossing(s)}
 			for to, ok := next[s]; ok; to, ok = next[s] {
 				delete(next, s)
-				s, line = to, append(line, crossing(to))
+				s = to
+				line = append(line, crossing(to))
 			}
 			lines = append(lines, line)
 		}

@@ -166,7 +166,8 @@ func (p *Plot) Outline(band *Band) []Point {
 		}
 		if low.Drawn() {
 			high := p.place(x, band.High[i])
-			upper, lower = append(upper, Point{low.X, num.Or(high.Y, farthest)}), append(lower, low)
+			upper = append(upper, Point{low.X, num.Or(high.Y, farthest)})
+			lower = append(lower, low)
 		}
 	}
 	slices.Reverse(lower)
@@ -221,7 +222,8 @@ func alongSteps(corners []Point) (points []Point) {
 // spread picks points at even distances, from a start that differs between strokes so that their markers
 // seldom cover each other. Only a new high or low adds to the distance, so that noise does not.
 func (s Stroke) spread(points []Point, count int) (picked []Point) {
-	distances, heights := make([]float64, len(points)), NewExtremes()
+	distances := make([]float64, len(points))
+	heights := NewExtremes()
 	for i, point := range points {
 		heights.Add(num.Number(point.Y))
 		distances[i] = point.X - points[0].X + 0.7*(heights.Greatest-heights.Least)
@@ -235,7 +237,8 @@ func (s Stroke) spread(points []Point, count int) (picked []Point) {
 	next := (0.2 + 0.8*phase) * spacing
 	for i, point := range points {
 		if distances[i] >= next {
-			picked, next = append(picked, point), max(next+spacing, distances[i]+spacing/2)
+			picked = append(picked, point)
+			next = max(next+spacing, distances[i]+spacing/2)
 		}
 	}
 	return picked

@@ -26,7 +26,7 @@ func (r Ramp) Shades() []string {
 	for shade := range table {
 		place := float64(shade) / (shadeCount - 1) * float64(len(r)-1)
 		i := min(int(place), len(r)-2)
-		var mixed Rgb
+		var mixed RGB
 		for channel := range mixed {
 			mixed[channel] = stops[i][channel] + (place-float64(i))*(stops[i+1][channel]-stops[i][channel])
 		}
@@ -40,6 +40,7 @@ var (
 	DivergingShades  = sync.OnceValue(Diverging.Shades)
 )
 
+// Shade picks one of a ramp's shades, from place 0 to place 1.
 func Shade(shades []string, place float64) string {
 	return shades[int(math.Round(min(max(place, 0), 1)*float64(len(shades)-1)))]
 }

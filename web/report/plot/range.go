@@ -6,12 +6,14 @@ import (
 	"tracker/web/report/num"
 )
 
-// extremes is the range of some values.
-type extremes struct{ Least, LeastPositive, Greatest float64 }
+// Extremes is the range of some values.
+type Extremes struct{ Least, LeastPositive, Greatest float64 }
 
-func NewExtremes() extremes { return extremes{num.Infinity, num.Infinity, -num.Infinity} }
+// NewExtremes has seen no value yet.
+func NewExtremes() Extremes { return extremes{num.Infinity, num.Infinity, -num.Infinity} }
 
-func (e *extremes) Add(values ...num.Number) {
+// Add passes over the values that are not finite.
+func (e *Extremes) Add(values ...num.Number) {
 	for _, value := range values {
 		if x := float64(value); num.Finite(x) {
 			e.Least, e.Greatest = min(e.Least, x), max(e.Greatest, x)
@@ -41,7 +43,7 @@ func LogSpaced(xs []float64) bool {
 }
 
 // MarginedLogRange spans the positive values on a log axis, with room for their markers and intervals.
-func (e extremes) MarginedLogRange() Range {
+func (e Extremes) MarginedLogRange() Range {
 	const margin = 1.25
 	return NewRange(e.LeastPositive/margin, e.Greatest*margin, true)
 }

@@ -13,4 +13,5 @@ func (s Stroke) LegendMarker() string { return s.Marker.Path(3.8) }
 // ForTheory is the stroke of a line from theory that belongs to this one.
 func (s Stroke) ForTheory() Stroke { return Stroke{Colour: s.Colour, Dash: []float64{1.5, 2.5}} }
 
+// Dashes are the patterns that a Stroke can have, the plainest first.
 var Dashes = [...][]float64{nil, {7, 4}, {2, 3}, {9, 3, 2, 3}, {15, 4}, {3, 7}, {8, 3, 2, 3, 2, 3}}

@@ -27,8 +27,8 @@ type TickSet struct {
 type TickSets []TickSet
 
 // Fitting is the densest ticks for an axis of so many ems, or else the sparsest.
-func (l TickSets) Fitting(ems float64) (ticks []Tick) {
-	for i, set := range l {
+func (sets TickSets) Fitting(ems float64) (ticks []Tick) {
+	for i, set := range sets {
 		if i == 0 || set.Needs <= ems {
 			ticks = set.Ticks
 		}
@@ -66,9 +66,10 @@ func (d Direction) Fit(ticks []Tick) TickSet {
 	return set
 }
 
-func (l TickSets) Sorted() TickSets {
-	slices.SortStableFunc(l, func(a, b TickSet) int { return len(a.Ticks) - len(b.Ticks) })
-	return l
+// Sorted puts the sparsest first.
+func (sets TickSets) Sorted() TickSets {
+	slices.SortStableFunc(sets, func(a, b TickSet) int { return len(a.Ticks) - len(b.Ticks) })
+	return sets
 }
 
 // Ticks labels round numbers in the range.

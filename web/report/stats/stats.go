@@ -18,7 +18,9 @@ func (e Estimate) Text(count int, unit string) string {
 	if !e.Value.Finite() {
 		return num.None
 	}
-	value, low, high := num.Digits(float64(e.Value), count), num.Digits(float64(e.Low), count), num.Digits(float64(e.High), count)
+	value := num.Digits(float64(e.Value), count)
+	low := num.Digits(float64(e.Low), count)
+	high := num.Digits(float64(e.High), count)
 	if low == high && e.Low < e.High && count < 6 {
 		return e.Text(count+1, unit)
 	}
@@ -42,8 +44,10 @@ type Estimate struct {
 	High  num.Number `json:"high"`
 }
 
+// NoEstimate has no value and no interval.
 var NoEstimate = Exactly(num.Missing)
 
+// Exactly is a value that no seed could change.
 func Exactly(x float64) Estimate { return Estimate{num.Number(x), num.Number(x), num.Number(x)} }
 
 // eachTail is the chance that the true median lies beyond one end of its interval.
@@ -60,12 +64,14 @@ func EstimateMedian(values []float64, ratios bool) Estimate {
 	switch {
 	case n >= fewestOrdered:
 		beyond := valuesBeyond(n)
-		e.Low, e.High = num.Number(values[beyond]), num.Number(values[n-1-beyond])
+		e.Low = num.Number(values[beyond])
+		e.High = num.Number(values[n-1-beyond])
 	case n > 1 && values[0] == values[n-1]:
 		return Exactly(values[0])
 	case n > 1 && num.Finite(values[0]) && num.Finite(values[n-1]):
 		low, high := studentInterval(values, ratios && values[0] > 0)
-		e.Low, e.High = num.Number(min(low, values[0])), num.Number(max(high, values[n-1]))
+		e.Low = num.Number(min(low, values[0]))
+		e.High = num.Number(max(high, values[n-1]))
 	}
 	return e
 }

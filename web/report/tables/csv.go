@@ -19,6 +19,7 @@ type CSV struct {
 	row []string
 }
 
+// NewCSV writes the header.
 func NewCSV(w io.Writer, header ...any) *CSV {
 	s := &CSV{Writer: csv.NewWriter(w)}
 	s.Add(header...)
@@ -31,9 +32,10 @@ func (s *CSV) Add(cells ...any) {
 	for _, cell := range cells {
 		s.row = append(s.row, CSVCell(cell))
 	}
-	_ = s.Write(s.row) // close reports the error
+	_ = s.Write(s.row) // Close reports the error
 }
 
+// CSVCell writes a value exactly. One of an unknown type, such as nil, is empty.
 func CSVCell(cell any) string {
 	switch v := cell.(type) {
 	case string:
@@ -64,6 +66,7 @@ func CSVCell(cell any) string {
 	return ""
 }
 
+// Close reports the first error in writing.
 func (s *CSV) Close() error {
 	s.Flush()
 	return s.Error()

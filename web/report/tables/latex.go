@@ -28,7 +28,8 @@ var (
 
 // latexCell sets a cell's numbers and symbols as mathematics. A name stays as it is typed.
 func latexCell(text string, name bool) string {
-	if text = export.LaTeX(text); !name {
+	text = export.LaTeX(text)
+	if !name {
 		text = minusSign.ReplaceAllString(scientific.ReplaceAllString(text, `$$$1{\cdot}10^{$2}$$`), `$1$$-$$$2`)
 	}
 	return strings.ReplaceAll(latexSymbols.Replace(text), "$$", "${}$")
@@ -56,7 +57,8 @@ func WriteLaTeX(w io.Writer, tables ...LaTeX) error {
 func (t LaTeX) writeRow(out io.Writer, row []string, bold bool) {
 	cells := make([]string, len(row))
 	for i, text := range row {
-		if cells[i] = latexCell(text, t.Header[i] == "method"); bold {
+		cells[i] = latexCell(text, t.Header[i] == "method")
+		if bold {
 			cells[i] = `\textbf{\boldmath ` + cells[i] + `}`
 			if !strings.Contains(cells[i], "$") {
 				cells[i] = strings.Replace(cells[i], `\boldmath `, "", 1)

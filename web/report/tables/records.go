@@ -20,6 +20,7 @@ type RecordField[Row any] struct {
 	Value func(Row) any
 }
 
+// NewRecords has a record for each row.
 func NewRecords[Row any](rows []Row, fields []RecordField[Row]) Records {
 	return Records{
 		names: lists.Map(fields, func(f RecordField[Row]) string { return f.Name }),
@@ -27,6 +28,7 @@ func NewRecords[Row any](rows []Row, fields []RecordField[Row]) Records {
 	}
 }
 
+// WriteCSV writes a line for each record.
 func WriteCSV(w io.Writer, r Records) error {
 	table := NewCSV(w, lists.Map(r.names, func(name string) any { return name })...)
 	for _, row := range r.rows {

@@ -4,19 +4,8 @@ package tables
 import (
 	"slices"
 
-	"github.com/rivo/uniseg"
-
 	"tracker/web/report/lists"
 )
-
-func (t Table) width(columns []int) (width int) {
-	const gap = 2
-	for _, c := range columns {
-		widths := lists.Map(t.Rows, func(row []string) int { return uniseg.StringWidth(row[c]) })
-		width += gap + slices.Max(append(widths, uniseg.StringWidth(t.Header[c])))
-	}
-	return width - gap
-}
 
 // Table is text ready to print. What a reader decides by comes first.
 type Table struct {
@@ -32,6 +21,7 @@ type Column[Row any] struct {
 	Cell  func(Row) string
 }
 
+// New fills the columns that are shown.
 func New[Row any](rows []Row, brief, details []Column[Row]) Table {
 	isShown := func(c Column[Row]) bool { return c.Shown }
 	columns := lists.Filter(slices.Concat(brief, details), isShown)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mitchellh/go-wordwrap"
+	"github.com/rivo/uniseg"
 
 	"tracker/db/export"
 	"tracker/web/report/lists"
@@ -25,7 +26,8 @@ func (t *Terminal) write(text string) {
 	if t.started {
 		text = "\n" + text
 	}
-	if t.started = true; t.Err == nil {
+	t.started = true
+	if t.Err == nil {
 		_, t.Err = io.WriteString(t.Out, text)
 	}
 }
@@ -43,7 +45,8 @@ func (t *Terminal) Paragraph(sentences ...string) {
 
 // Table puts the columns that do not fit, and the details, into further tables under the first.
 func (t *Terminal) Table(table Table, details bool) {
-	method, end := slices.Index(table.Header, "method"), table.Brief
+	method := slices.Index(table.Header, "method")
+	end := table.Brief
 	if details {
 		end = len(table.Header)
 	}
@@ -63,4 +66,13 @@ func (t *Terminal) columns(table Table, columns []int) {
 	var text strings.Builder
 	_ = export.PrintTable(&text, pick(table.Header), lists.Map(table.Rows, pick)) // a Builder takes every write
 	t.write(text.String())
+}
+
+func (t Table) width(columns []int) (width int) {
+	const gap = 2
+	for _, c := range columns {
+		widths := lists.Map(t.Rows, func(row []string) int { return uniseg.StringWidth(row[c]) })
+		width += gap + slices.Max(append(widths, uniseg.StringWidth(t.Header[c])))
+	}
+	return width - gap
 }
