@@ -114,7 +114,8 @@ func (d *DB) tidyArtifacts(ctx context.Context) (freed int64, err error) {
 	waiting, _ := os.ReadDir(d.incomingFolder())
 	for _, entry := range waiting {
 		info, err := entry.Info()
-		if err == nil && time.Since(info.ModTime()) > time.Hour && os.Remove(filepath.Join(d.incomingFolder(), entry.Name())) == nil {
+		if err == nil && time.Since(info.ModTime()) > time.Hour &&
+			os.Remove(filepath.Join(d.incomingFolder(), entry.Name())) == nil {
 			freed += info.Size()
 		}
 	}

@@ -31,7 +31,8 @@ func (d *DB) StoreArtifact(ctx context.Context, owner, path string, contents io.
 
 func (d *DB) storeArtifact(ctx context.Context, owner, path string, stored int64, contents io.Reader) error {
 	if !fs.ValidPath(path) || path == "." || len(path) > maxArtifactPath || strings.ContainsRune(path, 0) {
-		return mistake.Errorf("the artifact's path %.80q must have 1 to %d bytes of text, and no part that is empty, '.' or '..'",
+		return mistake.Errorf(
+			"the artifact's path %.80q must have 1 to %d bytes of text, and no part that is empty, '.' or '..'",
 			path, maxArtifactPath)
 	}
 	// So that a refusal does not wait for the upload.
@@ -54,7 +55,8 @@ func (d *DB) storeArtifact(ctx context.Context, owner, path string, stored int64
 			return err
 		}
 		_, err = tx.Exec(`INSERT OR REPLACE INTO outside_files VALUES (?1, ?2, ?3, ?4, ?5, ?6);
-			UPDATE outside_runs SET heard = max(heard, ?6) WHERE key = unhex(?1)`, owner, path, experimentID, file.bytes, file.sha256, stored)
+			UPDATE outside_runs SET heard = max(heard, ?6) WHERE key = unhex(?1)`,
+			owner, path, experimentID, file.bytes, file.sha256, stored)
 		if err != nil {
 			return err
 		}
@@ -77,7 +79,8 @@ func placeFor(tx *sql.Tx, owner, path string) (experimentID int64, err error) {
 			folders = append(folders, path[:i])
 		}
 	}
-	clashes, err := column[string](tx, `SELECT path FROM outside_files WHERE owner = ?1 AND path > ?2 || '/' AND path < ?2 || '0'
+	clashes, err := column[string](tx,
+		`SELECT path FROM outside_files WHERE owner = ?1 AND path > ?2 || '/' AND path < ?2 || '0'
 		UNION ALL SELECT path FROM outside_files WHERE owner = ?1 AND path IN (SELECT value FROM json_each(?3)) LIMIT 1`,
 		owner, path, jsonText(folders))
 	if err != nil {
@@ -135,7 +138,8 @@ func selectArtifacts(tx *sql.Tx, from string, args ...any) (artifacts []Artifact
 func (d *DB) OpenArtifact(a Artifact) (*os.File, error) {
 	file, err := d.openStored(a.SHA256)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = notFound("the file of the artifact %.80q is not in %s-artifacts: keep that folder beside the database", a.Path, d.name)
+		err = notFound("the file of the artifact %.80q is not in %s-artifacts: keep that folder beside the database",
+			a.Path, d.name)
 	}
 	return file, err
 }

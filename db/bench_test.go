@@ -104,7 +104,9 @@ func BenchmarkThinning(b *testing.B) {
 	r := dbtest.Begin(b, d, "long", runs)
 	must(r.Claim(b.Context(), dbtest.KeysOf(runs)))
 	for from := int64(0); from < iterations; from += record.ChunkLength {
-		check(r.Write([]record.Update{{Run: runs[0].Key, Chunks: []record.Chunk{dbtest.Stretch(runs[0], record.Gap, from, from+record.ChunkLength, 1)}}}))
+		check(r.Write([]record.Update{
+			{Run: runs[0].Key, Chunks: []record.Chunk{dbtest.Stretch(runs[0], record.Gap, from, from+record.ChunkLength, 1)}},
+		}))
 	}
 	check(r.Write([]record.Update{{Run: runs[0].Key, Summary: dbtest.SummaryOf(runs[0], iterations)}}))
 	check(r.Close())

@@ -86,11 +86,13 @@ func (p *progress) resume(ctx context.Context, tx *sql.Tx) (*record.Checkpoint, 
 	var checkpoint record.Checkpoint
 	var promised int64
 	var sealed []byte
-	err := tx.QueryRow(`SELECT iteration, bytes, state FROM checkpoints WHERE run_id = ?`, p.id).Scan(&checkpoint.Iteration, &promised, &sealed)
+	err := tx.QueryRow(`SELECT iteration, bytes, state FROM checkpoints WHERE run_id = ?`,
+		p.id).Scan(&checkpoint.Iteration, &promised, &sealed)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := tx.Exec(`DELETE FROM chunks WHERE run_id = ? AND last_iteration > ?`, p.id, checkpoint.Iteration); err != nil {
+	_, err = tx.Exec(`DELETE FROM chunks WHERE run_id = ? AND last_iteration > ?`, p.id, checkpoint.Iteration)
+	if err != nil {
 		return nil, err
 	}
 	found, err := intactBytes(ctx, tx, []int64{p.id})

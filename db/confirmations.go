@@ -97,7 +97,8 @@ func (m *merger) copyConfirmations(planner *planner, id int64, e *incoming) erro
 	if err := m.source.QueryRow(progress, e.ID).Scan(&there); err != nil {
 		return err
 	}
-	err := planner.tx.QueryRow(`SELECT digest IS ?2, (`+progress+`) FROM experiments WHERE id = ?1`, id, e.digest).Scan(&sameGrid, &here)
+	err := planner.tx.QueryRow(`SELECT digest IS ?2, (`+progress+`) FROM experiments WHERE id = ?1`,
+		id, e.digest).Scan(&sameGrid, &here)
 	if err != nil || !sameGrid || there <= here {
 		return err
 	}
@@ -110,7 +111,8 @@ func (m *merger) copyConfirmations(planner *planner, id int64, e *incoming) erro
 
 // copyOffGrid lists here the finished confirmation runs of the other database, so that copyRuns finds them marked.
 func (m *merger) copyOffGrid() error {
-	runs, err := appendRuns(nil, m.source, `off_grid o CROSS JOIN planned_runs r ON r.id = o.run_id`, `outcome NOT NULL ORDER BY o.run_id`)
+	runs, err := appendRuns(nil, m.source, `off_grid o CROSS JOIN planned_runs r ON r.id = o.run_id`,
+		`outcome NOT NULL ORDER BY o.run_id`)
 	if err != nil || len(runs) == 0 {
 		return err
 	}

@@ -9,7 +9,9 @@ import (
 
 // source says which stored series gives a metric, and through what function; convert is nil where
 // the metric is stored itself. p may be nil.
-func source(metric string, stored func(string) bool, p *record.Problem) (from string, convert func(float64) float64, ok bool) {
+func source(
+	metric string, stored func(string) bool, p *record.Problem,
+) (from string, convert func(float64) float64, ok bool) {
 	gap := func(objective float64) float64 { return objective - p.OptimalObjective }
 	switch {
 	case stored(metric):

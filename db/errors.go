@@ -20,7 +20,8 @@ func notFound(format string, args ...any) error {
 }
 
 func noDatabase(path string) error {
-	return mistake.OfKind(fs.ErrNotExist, "there is no database at %s: make one with 'tracker run grid.toml', or name another with --db", path)
+	return mistake.OfKind(fs.ErrNotExist,
+		"there is no database at %s: make one with 'tracker run grid.toml', or name another with --db", path)
 }
 
 // DamagedError says that a run's stored series is not what was written.
@@ -55,10 +56,12 @@ func (d *DB) explain(err error) error {
 			return fmt.Errorf("%s: the disk is full; what was stored is safe, so free some space and repeat the command", d.name)
 		}
 	case hasCode(err, sqlite3.SQLITE_CORRUPT):
-		return fmt.Errorf("%[1]s is damaged (%[2]v): save its whole runs with 'tracker merge %[1]s --db new.db', and go on with that file", d.name, err)
+		return fmt.Errorf("%[1]s is damaged (%[2]v): save its whole runs with 'tracker merge %[1]s --db new.db', "+
+			"and go on with that file", d.name, err)
 	}
 	if hasCode(err, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM) {
-		return mistake.Errorf("%s: %v; check the permissions of the file and its folder, or name another with --db", d.name, err)
+		return mistake.Errorf("%s: %v; check the permissions of the file and its folder, or name another with --db",
+			d.name, err)
 	}
 	return fmt.Errorf("%s: %v", d.name, err)
 }

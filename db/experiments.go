@@ -123,7 +123,8 @@ func (d *DB) Experiment(ctx context.Context, reference string) (Experiment, erro
 }
 
 func findExperiment(tx *sql.Tx, reference string) (int64, error) {
-	ids, err := column[int64](tx, `SELECT id FROM experiments WHERE ?1 IN (name, CAST(id AS TEXT)) ORDER BY name != ?1`, reference)
+	ids, err := column[int64](tx,
+		`SELECT id FROM experiments WHERE ?1 IN (name, CAST(id AS TEXT)) ORDER BY name != ?1`, reference)
 	if err != nil {
 		return 0, err
 	}
@@ -149,7 +150,8 @@ func (d *DB) selectExperiments(tx *sql.Tx, members, where string, args ...any) (
 	err = each(tx, func(rows *sql.Rows) error {
 		var e Experiment
 		var updated int64
-		err := rows.Scan(&e.ID, &e.Name, &e.Grid, &updated, &e.Runs, &e.Finished, &e.Bytes, &e.Confirmations, &e.Confirmed, &e.Deleted)
+		err := rows.Scan(&e.ID, &e.Name, &e.Grid, &updated, &e.Runs, &e.Finished,
+			&e.Bytes, &e.Confirmations, &e.Confirmed, &e.Deleted)
 		e.Bytes += Size(int64(e.Finished), 0, 0)
 		e.Updated = time.UnixMilli(updated)
 		e.Running = slices.ContainsFunc(owners, func(o owner) bool { return o.alive && o.experimentID == e.ID })
@@ -197,7 +199,8 @@ func ensureExperiment(tx *sql.Tx, name string) (id int64, created bool, err erro
 	err = tx.QueryRow(`SELECT id FROM experiments WHERE name = ?`, name).Scan(&id)
 	created = errors.Is(err, sql.ErrNoRows)
 	if created {
-		err = tx.QueryRow(`INSERT INTO experiments (name, updated) VALUES (?, ?) RETURNING id`, name, time.Now().UnixMilli()).Scan(&id)
+		err = tx.QueryRow(`INSERT INTO experiments (name, updated) VALUES (?, ?) RETURNING id`,
+			name, time.Now().UnixMilli()).Scan(&id)
 	}
 	return id, created, err
 }

@@ -33,11 +33,13 @@ func (d *DB) format(ctx context.Context, q rowQuerier) (int, error) {
 	case err != nil, id == 0 && format == 0 && tables == 0:
 		return 0, err
 	case id == exportID:
-		return 0, mistake.Errorf("%s is an export, not a tracker database: read it with any SQLite client, or name the working database with --db", d.name)
+		return 0, mistake.Errorf("%s is an export, not a tracker database: read it with any SQLite client, "+
+			"or name the working database with --db", d.name)
 	case id != applicationID || format < 1:
 		return 0, d.foreign()
 	case format > newestFormat:
-		return 0, mistake.Errorf("%s is from a newer release of tracker (format %d; this one reads up to %d): upgrade tracker to use it", d.name, format, newestFormat)
+		return 0, mistake.Errorf("%s is from a newer release of tracker (format %d; this one reads up to %d): "+
+			"upgrade tracker to use it", d.name, format, newestFormat)
 	}
 	return format, nil
 }

@@ -147,7 +147,7 @@ func (c *comparison) keepsMostRuns(g storedGrid) bool {
 		err := c.tx.QueryRow(`SELECT count(*) FROM json_each(?) j CROSS JOIN planned_runs r ON r.key = unhex(j.value)
 			CROSS JOIN members ON experiment_id = ? AND run_id = r.id`, keyList(keys), g.id).Scan(&some)
 		c.err = errors.Join(c.err, err)
-		kept = kept + some
+		kept += some
 		keys = keys[:0]
 	}
 	for r := range c.plan.runs {

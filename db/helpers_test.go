@@ -41,7 +41,9 @@ func tamper(path, statements string) {
 
 // flipBit is an SQL expression for a blob column with one byte changed.
 func flipBit(column string) string {
-	return fmt.Sprintf(`unhex(substr(hex(%[1]s), 1, 20) || iif(substr(hex(%[1]s), 21, 1) = '0', '1', '0') || substr(hex(%[1]s), 22))`, column)
+	return fmt.Sprintf(
+		`unhex(substr(hex(%[1]s), 1, 20) || iif(substr(hex(%[1]s), 21, 1) = '0', '1', '0') || substr(hex(%[1]s), 22))`,
+		column)
 }
 
 // lines gathers a result as text, a row to a line.

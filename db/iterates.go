@@ -206,14 +206,14 @@ func appendUnion(union, a, b []record.Tick) []record.Tick {
 		switch {
 		case a[i].Iteration < b[j].Iteration:
 			union = append(union, a[i])
-			i = i + 1
+			i++
 		case a[i].Iteration > b[j].Iteration:
 			union = append(union, b[j])
-			j = j + 1
+			j++
 		default:
 			union = append(union, a[i])
-			i = i + 1
-			j = j + 1
+			i++
+			j++
 		}
 	}
 	return append(append(union, a[i:]...), b[j:]...)
@@ -229,7 +229,7 @@ func appendSpread(values []float64, p chunk.Points, iterations []int64) []float6
 		value := math.NaN()
 		if next < len(p.Ticks) && p.Ticks[next].Iteration == iteration {
 			value = p.Values[next]
-			next = next + 1
+			next++
 		}
 		values = append(values, value)
 	}

@@ -31,7 +31,8 @@ func (m *merger) copyExperiments() (all []incoming, err error) {
 		e.updated = time.UnixMilli(updated)
 		all = append(all, e)
 		return err
-	}, `SELECT id, name, grid_name, grid, path, digest, updated, deleted FROM experiments WHERE NOT superseded ORDER BY id`)
+	}, `SELECT id, name, grid_name, grid, path, digest, updated, deleted
+		FROM experiments WHERE NOT superseded ORDER BY id`)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +113,9 @@ func (m *merger) eachComputedMember(experimentID int64, yield func(record.Run) b
 }
 
 // choosePlan returns the experiment here, and stores the other database's grid in it unless its own is later.
-func (m *merger) choosePlan(planner *planner, e *incoming, spokenFor func(storedGrid) bool) (id int64, note string, err error) {
+func (m *merger) choosePlan(
+	planner *planner, e *incoming, spokenFor func(storedGrid) bool,
+) (id int64, note string, err error) {
 	if e.digest == nil {
 		id, _, err = ensureExperiment(planner.tx, e.name)
 		return id, "", err
@@ -148,7 +151,9 @@ func (m *merger) choosePlan(planner *planner, e *incoming, spokenFor func(stored
 
 // counterpart finds the experiment here that has a version of the same grid, and says if it is from the same file.
 // That a file is gone says nothing of a move, since the other database may be from another machine.
-func (m *merger) counterpart(tx *sql.Tx, e *incoming, spokenFor func(storedGrid) bool) (_ storedGrid, oneFile bool, err error) {
+func (m *merger) counterpart(
+	tx *sql.Tx, e *incoming, spokenFor func(storedGrid) bool,
+) (_ storedGrid, oneFile bool, err error) {
 	grids, err := m.db.gridsNamed(tx, e.Name)
 	if err != nil {
 		return storedGrid{}, false, err

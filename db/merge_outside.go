@@ -45,8 +45,8 @@ func (m *merger) copyOutsideRuns(e *incoming) error {
 			runs[i].Deleted = runs[i].Deleted || e.deleted
 		}
 		stored, err := m.db.storeOutsideRuns(m.ctx, runs)
-		m.Copied = m.Copied + stored.Added + stored.Replaced
-		m.Known = m.Known + stored.Known
+		m.Copied += stored.Added + stored.Replaced
+		m.Known += stored.Known
 		return err
 	})
 }
@@ -109,8 +109,9 @@ func (m *merger) copyArtifacts(e *incoming) error {
 		return m.db.storeArtifact(m.ctx, owner, a.Path, stored, file)
 	}, `SELECT owner, path, sha256, stored FROM outside_files WHERE experiment_id = ?`, e.ID)
 	if lost > 0 {
-		m.Notes = append(m.Notes, fmt.Sprintf("%d of the artifacts of %s were left out, since their files are not in %s-artifacts",
-			lost, e.name, m.other.name))
+		m.Notes = append(m.Notes,
+			fmt.Sprintf("%d of the artifacts of %s were left out, since their files are not in %s-artifacts",
+				lost, e.name, m.other.name))
 	}
 	return err
 }

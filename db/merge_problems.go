@@ -31,12 +31,17 @@ func (m *merger) copyProblems() error {
 		}
 		if found {
 			m.compare(known, p)
-		} else if err := m.db.write(m.ctx, func(tx *sql.Tx) (err error) { known.ID, err = storeProblem(tx, p); return err }); err != nil {
+		} else if err := m.db.write(m.ctx, func(tx *sql.Tx) (err error) {
+			known.ID, err = storeProblem(tx, p)
+			return err
+		}); err != nil {
 			return err
 		}
 		m.problems[p.Key] = known.ID
 		if found && slices.Contains(p.Notes, withdrawnNote) {
-			if err := m.db.write(m.ctx, func(tx *sql.Tx) error { return cmp.Or(withdrawOptima(tx, "?", known.ID), demoteRuns(tx, nil)) }); err != nil {
+			if err := m.db.write(m.ctx, func(tx *sql.Tx) error {
+				return cmp.Or(withdrawOptima(tx, "?", known.ID), demoteRuns(tx, nil))
+			}); err != nil {
 				return err
 			}
 		}
@@ -55,13 +60,17 @@ func (m *merger) compare(here, there record.Problem) {
 	switch {
 	case !sameOptimalObjective(here, there) || here.Case != record.Infimum && apart > 1e-7*size:
 		m.disputed[here.Key] = true
-		m.Notes = append(m.Notes, fmt.Sprintf("its runs on %s were measured from another optimum, and were left out; running their grid here computes them", there.Name))
-	case here.OptimalObjective != there.OptimalObjective || apart > 0 || cmp.Compare(here.Smoothness, there.Smoothness) != 0 || here.StrongConvexity != there.StrongConvexity:
-		m.Notes = append(m.Notes, fmt.Sprintf("its optimum of %s differs by rounding from the one here, so replay its runs from that file", there.Name))
+		m.Notes = append(m.Notes, fmt.Sprintf("its runs on %s were measured from another optimum, and were left out; "+
+			"running their grid here computes them", there.Name))
+	case here.OptimalObjective != there.OptimalObjective || apart > 0 ||
+		cmp.Compare(here.Smoothness, there.Smoothness) != 0 || here.StrongConvexity != there.StrongConvexity:
+		m.Notes = append(m.Notes, fmt.Sprintf(
+			"its optimum of %s differs by rounding from the one here, so replay its runs from that file", there.Name))
 	}
 }
 
 // sameOptimalObjective allows for rounding.
 func sameOptimalObjective(a, b record.Problem) bool {
-	return a.Case == record.Unknown || math.Abs(a.OptimalObjective-b.OptimalObjective) <= 1e-12*max(a.InitialGap, math.Abs(a.OptimalObjective))
+	return a.Case == record.Unknown ||
+		math.Abs(a.OptimalObjective-b.OptimalObjective) <= 1e-12*max(a.InitialGap, math.Abs(a.OptimalObjective))
 }

@@ -39,7 +39,8 @@ func (m *merger) copyRuns(progress func(share float64)) error {
 }
 
 func (m *merger) copyBatch(batch []stored) error {
-	runs, err := appendRuns(nil, m.source, `planned_runs r`, `r.id BETWEEN ? AND ? AND outcome NOT NULL AND `+hasNoLog+` ORDER BY r.id`,
+	runs, err := appendRuns(nil, m.source, `planned_runs r`,
+		`r.id BETWEEN ? AND ? AND outcome NOT NULL AND `+hasNoLog+` ORDER BY r.id`,
 		batch[0].runID, batch[len(batch)-1].runID)
 	if err != nil {
 		return err

@@ -57,8 +57,10 @@ func TestMergeKeepsOutRunsMeasuredFromAnotherOptimum(t *testing.T) {
 		d := filled(t, 1, 10)
 		other := dbtest.Create(t)
 		runs := dbtest.Runs(0, 3)
-		dbtest.Compute(t, must(other.Record(t.Context(), record.Experiment{Name: "second"}, []record.Problem{solved}, slices.Values(runs), dbtest.By)), runs, 10)
-		if merged := merge(t, d, other); merged.Copied != c.copied || len(merged.Notes) != 1 || !strings.Contains(merged.Notes[0], c.note) {
+		dbtest.Compute(t, must(other.Record(t.Context(), record.Experiment{Name: "second"},
+			[]record.Problem{solved}, slices.Values(runs), dbtest.By)), runs, 10)
+		if merged := merge(t, d, other); merged.Copied != c.copied || len(merged.Notes) != 1 ||
+			!strings.Contains(merged.Notes[0], c.note) {
 			t.Errorf("%+v: merged %+v", c, merged)
 		}
 		same(t, "left to compute", dbtest.Store(t, d, "second", runs, 10), 2-c.copied)
@@ -70,7 +72,8 @@ func TestMergeSpreadsNoDamage(t *testing.T) {
 	tamper(d.Path(), `UPDATE chunks SET data = x'00' WHERE run_id = 1`)
 	tamper(other.Path(), `UPDATE chunks SET data = x'00' WHERE run_id = 3`)
 	merged := merge(t, d, other)
-	same(t, "merged", []any{merged.Copied, merged.Known, merged.Notes[len(merged.Notes)-1]}, []any{1, 1, "its run 3 is damaged, and was left out"})
+	same(t, "merged", []any{merged.Copied, merged.Known, merged.Notes[len(merged.Notes)-1]},
+		[]any{1, 1, "its run 3 is damaged, and was left out"})
 	same(t, "finished", must(d.Finished(t.Context(), dbtest.KeysOf(dbtest.Runs(0, 3)))), []bool{true, true, false})
 }
 

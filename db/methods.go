@@ -6,11 +6,13 @@ import (
 	"tracker/runner/record"
 )
 
-const addRule = `INSERT INTO methods (name, revision, text, logs, updated) VALUES (?, ?, ?, ?, ?) ON CONFLICT (name, revision) DO `
+const addRule = `INSERT INTO methods (name, revision, text, logs, updated) VALUES (?, ?, ?, ?, ?)
+	ON CONFLICT (name, revision) DO `
 
 // reword stores a rule's text as it was at some time, unless the database has a later wording.
 func reword(tx *sql.Tx, r *record.Rule, milliseconds int64) error {
-	_, err := tx.Exec(addRule+`UPDATE SET text = excluded.text, updated = excluded.updated WHERE excluded.updated >= updated`,
+	_, err := tx.Exec(
+		addRule+`UPDATE SET text = excluded.text, updated = excluded.updated WHERE excluded.updated >= updated`,
 		r.Name, r.Revision, r.Text, r.Logs, milliseconds)
 	return err
 }
@@ -23,7 +25,8 @@ func storeRule(tx *sql.Tx, r *record.Rule) (id int64, err error) {
 
 func readRule(tx *sql.Tx, id int64) (*record.Rule, error) {
 	var r record.Rule
-	err := tx.QueryRow(`SELECT name, revision, text, logs FROM methods WHERE id = ?`, id).Scan(&r.Name, &r.Revision, &r.Text, &r.Logs)
+	err := tx.QueryRow(`SELECT name, revision, text, logs FROM methods WHERE id = ?`, id).Scan(&r.Name,
+		&r.Revision, &r.Text, &r.Logs)
 	return &r, err
 }
 

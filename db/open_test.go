@@ -133,7 +133,8 @@ func TestEveryFormatIsStillRead(t *testing.T) {
 		d := must(db.Open(t.Context(), path))
 		same(t, "values", contents(t, d), values)
 		same(t, "provenance", must(d.Run(t.Context(), "2")).Provenance, dbtest.By)
-		same(t, "outline", must(d.Series(t.Context(), 6, record.BatchLoss, db.Window{Buckets: 1})).Iterations, []int64{1, 300})
+		same(t, "outline", must(d.Series(t.Context(), 6, record.BatchLoss, db.Window{Buckets: 1})).Iterations,
+			[]int64{1, 300})
 		check(d.Close())
 		same(t, "untouched by reading", maps.Equal(folderContents(filepath.Dir(path)), before), true)
 		d = dbtest.CreateAt(t, path)

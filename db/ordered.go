@@ -10,8 +10,9 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// EachComputedBatch calls do on an experiment's runs, so many at a time, pending ones too, apart from those from outside.
-// The batches follow each other by problem, setup, β, η and id, and each is in the order of its ids. do must not keep one.
+// EachComputedBatch calls do on an experiment's runs, so many at a time, pending ones too, apart from those from
+// outside. The batches follow each other by problem, setup, β, η and id, and each is in the order of its ids.
+// do must not keep one.
 func (d *DB) EachComputedBatch(ctx context.Context, experimentID int64, size int, do func([]Run) error) error {
 	ids, err := readValue(ctx, d, func(tx *sql.Tx) ([]int64, error) { return idsAlongLines(ctx, tx, experimentID) })
 	if err != nil {
@@ -53,7 +54,8 @@ func idsAlongLines(ctx context.Context, tx *sql.Tx, experimentID int64) (ids []i
 	return ids, err
 }
 
-// outsideMembers gives the members that are from outside, with planned_runs as r. Its first table spares most databases the search.
+// outsideMembers gives the members that are from outside, with planned_runs as r.
+// Its first table spares most databases the search.
 const outsideMembers = `(SELECT 1 FROM setups WHERE external LIMIT 1) CROSS JOIN members
 	CROSS JOIN planned_runs r ON r.id = members.run_id CROSS JOIN setups u ON u.id = r.setup_id AND u.external`
 

@@ -73,11 +73,13 @@ func opensSeries(tx *sql.Tx, id int64, values []outside.Value) (bool, error) {
 		return false, nil
 	}
 	names, err := column[string](tx, `SELECT name FROM outside_series WHERE run_id = ? LIMIT ?`, id, few)
-	return len(names) < few && slices.ContainsFunc(values, func(v outside.Value) bool { return !slices.Contains(names, v.Series) }), err
+	isNew := func(v outside.Value) bool { return !slices.Contains(names, v.Series) }
+	return len(names) < few && slices.ContainsFunc(values, isNew), err
 }
 
 func applyChange(tx *sql.Tx, id int64, change outside.Change, stale bool) error {
-	_, err := tx.Exec(`UPDATE outside_runs SET status = coalesce(nullif(?, ''), status), ended = coalesce(nullif(?, 0), ended),
+	_, err := tx.Exec(
+		`UPDATE outside_runs SET status = coalesce(nullif(?, ''), status), ended = coalesce(nullif(?, 0), ended),
 		deleted = coalesce(?, deleted), heard = max(heard, ?), stale = stale OR ? WHERE id = ?`,
 		string(change.Status), change.End, change.Deleted, time.Now().UnixMilli(), stale, id)
 	if err != nil {
@@ -98,13 +100,15 @@ func applyChange(tx *sql.Tx, id int64, change outside.Change, stale bool) error 
 func addParams(tx *sql.Tx, id int64, params []outside.Label) error {
 	for _, param := range params {
 		var stored string
-		err := tx.QueryRow(`INSERT INTO outside_labels VALUES (?, FALSE, ?, ?) ON CONFLICT DO UPDATE SET value = value RETURNING value`,
+		err := tx.QueryRow(
+			`INSERT INTO outside_labels VALUES (?, FALSE, ?, ?) ON CONFLICT DO UPDATE SET value = value RETURNING value`,
 			id, param.Key, param.Value).Scan(&stored)
 		if err != nil {
 			return err
 		}
 		if stored != param.Value {
-			return mistake.Errorf("the parameter %q is already %.80q, and cannot change to %.80q", param.Key, stored, param.Value)
+			return mistake.Errorf("the parameter %q is already %.80q, and cannot change to %.80q",
+				param.Key, stored, param.Value)
 		}
 	}
 	return bindProblem(tx, id, outside.ProblemName(params))
@@ -117,11 +121,13 @@ func deleteTag(tx *sql.Tx, id int64, name string) error {
 
 // nest gives a run another parent, or none.
 func nest(tx *sql.Tx, id int64, parent string) error {
-	former, err := column[int64](tx, `SELECT p.id FROM outside_runs o JOIN outside_runs p ON p.key = o.parent WHERE o.id = ?`, id)
+	former, err := column[int64](tx,
+		`SELECT p.id FROM outside_runs o JOIN outside_runs p ON p.key = o.parent WHERE o.id = ?`, id)
 	if err != nil {
 		return err
 	}
-	_, err = tx.Exec(`UPDATE outside_runs SET parent = nullif(?, key) WHERE id = ?`, keyOrNull(outside.ParseKey(parent)), id)
+	_, err = tx.Exec(`UPDATE outside_runs SET parent = nullif(?, key) WHERE id = ?`,
+		keyOrNull(outside.ParseKey(parent)), id)
 	if err != nil {
 		return err
 	}
@@ -169,7 +175,8 @@ func takeTolerances(tx *sql.Tx, ids []int64) error {
 			SELECT u.settings ->> 'tolerance' FROM members m CROSS JOIN planned_runs r ON r.id = m.run_id
 			CROSS JOIN setups u ON u.id = r.setup_id WHERE NOT external AND m.experiment_id = (
 				SELECT id FROM (SELECT e.id, e.id = o.experiment_id AS own, updated FROM problems p
-					JOIN experiment_problems x ON x.problem_id = p.id JOIN experiments e ON e.id = x.experiment_id WHERE p.key = o.problem)
+					JOIN experiment_problems x ON x.problem_id = p.id
+					JOIN experiments e ON e.id = x.experiment_id WHERE p.key = o.problem)
 				ORDER BY own DESC, updated DESC LIMIT 1)
 			LIMIT 1), 0)
 		WHERE problem NOT NULL AND id`+inList, idList(ids))

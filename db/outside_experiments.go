@@ -86,11 +86,13 @@ func renameOrDelete(tx *sql.Tx, id int64, name string, change ExperimentChange) 
 	case err != nil:
 		return err
 	case hasGrid && (change.Deleted == nil || *change.Deleted):
-		return mistake.Errorf("the experiment %q belongs to a grid file: rename it there, or delete it with 'tracker rm'", name)
+		return mistake.Errorf("the experiment %q belongs to a grid file: rename it there, or delete it with 'tracker rm'",
+			name)
 	case taken:
 		return mistake.Errorf("there already is an experiment %q", change.Name)
 	}
-	_, err = tx.Exec(`UPDATE experiments SET name = coalesce(nullif(?, ''), name), deleted = coalesce(?, deleted) WHERE id = ?`,
+	_, err = tx.Exec(
+		`UPDATE experiments SET name = coalesce(nullif(?, ''), name), deleted = coalesce(?, deleted) WHERE id = ?`,
 		change.Name, change.Deleted, id)
 	return err
 }
@@ -105,7 +107,8 @@ func retag(tx *sql.Tx, id int64, change ExperimentChange) (rolesChanged bool, er
 			return false, err
 		}
 	}
-	if _, err := tx.Exec(`DELETE FROM experiment_tags WHERE experiment_id = ? AND name`+inList, id, jsonText(change.Untag)); err != nil {
+	_, err = tx.Exec(`DELETE FROM experiment_tags WHERE experiment_id = ? AND name`+inList, id, jsonText(change.Untag))
+	if err != nil {
 		return false, err
 	}
 	after, err := experimentTags(tx, id)
@@ -114,7 +117,9 @@ func retag(tx *sql.Tx, id int64, change ExperimentChange) (rolesChanged bool, er
 
 // OutsideParams returns the parameters of each of an experiment's runs from outside, with those that it inherits,
 // and the roles that the user has given. It leaves out parents and deleted runs.
-func (d *DB) OutsideParams(ctx context.Context, experimentID int64) (params [][]outside.Label, roles outside.Roles, err error) {
+func (d *DB) OutsideParams(
+	ctx context.Context, experimentID int64,
+) (params [][]outside.Label, roles outside.Roles, err error) {
 	err = d.read(ctx, func(tx *sql.Tx) error {
 		runs, _, err := selectLabelled(tx, `o.experiment_id = ? AND NOT o.deleted AND NOT `+hasChildren, experimentID)
 		if err != nil {

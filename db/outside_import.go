@@ -15,7 +15,8 @@ import (
 func (d *DB) EachWholeOutsideRun(ctx context.Context, keys []record.Key, do func(outside.Run) error) error {
 	for some := range slices.Chunk(keys, runsPerStatement) {
 		err := d.read(ctx, func(tx *sql.Tx) error {
-			ids, err := column[int64](tx, `SELECT id FROM outside_runs WHERE key IN (SELECT unhex(value) FROM json_each(?))`, keyList(some))
+			ids, err := column[int64](tx, `SELECT id FROM outside_runs WHERE key IN (SELECT unhex(value) FROM json_each(?))`,
+				keyList(some))
 			if err != nil {
 				return err
 			}

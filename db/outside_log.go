@@ -87,7 +87,7 @@ func readValues(tx *sql.Tx, where string, args ...any) (map[int64]loggedValues, 
 		data, _ := row[2].([]byte)
 		l := byRun[id]
 		l.values = slices.Grow(l.values, len(data)/valueSize)
-		l.rows = l.rows + 1
+		l.rows++
 		for ; len(data) >= valueSize; data = data[valueSize:] {
 			l.values = append(l.values, outside.Value{
 				Series: series,

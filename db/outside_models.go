@@ -40,7 +40,9 @@ func (d *DB) Model(ctx context.Context, id string) (outside.Model, error) {
 
 // Models returns those of an experiment.
 func (d *DB) Models(ctx context.Context, experimentID int64) ([]outside.Model, error) {
-	return readValue(ctx, d, func(tx *sql.Tx) ([]outside.Model, error) { return selectModels(tx, `experiment_id = ?`, experimentID) })
+	return readValue(ctx, d, func(tx *sql.Tx) ([]outside.Model, error) {
+		return selectModels(tx, `experiment_id = ?`, experimentID)
+	})
 }
 
 func readModel(tx *sql.Tx, id string) (outside.Model, error) {

@@ -12,10 +12,12 @@ import (
 // withDescendants adds to some rows of outside_runs those that inherit from them.
 func withDescendants(tx *sql.Tx, ids []int64) ([]int64, error) {
 	return column[int64](tx, `WITH RECURSIVE family(id, key) AS (SELECT id, key FROM outside_runs WHERE id`+inList+`
-		UNION SELECT c.id, c.key FROM family f CROSS JOIN outside_runs c ON c.parent = f.key) SELECT id FROM family`, idList(ids))
+		UNION SELECT c.id, c.key FROM family f CROSS JOIN outside_runs c ON c.parent = f.key) SELECT id FROM family`,
+		idList(ids))
 }
 
-// publish makes the ordinary tables show some rows of outside_runs as they now stand, and leaves their sweeps to be judged.
+// publish makes the ordinary tables show some rows of outside_runs as they now stand, and leaves their sweeps to be
+// judged.
 func publish(tx *sql.Tx, ids []int64) error {
 	if len(ids) == 0 {
 		return nil
@@ -29,7 +31,8 @@ func publish(tx *sql.Tx, ids []int64) error {
 		return err
 	}
 	parents, err := column[int64](tx, `SELECT o.id FROM outside_runs o JOIN summaries s USING (run_id)
-		WHERE o.key IN (SELECT parent FROM outside_runs WHERE id`+inList+`) AND (outcome = 'parent') != `+hasChildren, idList(ids))
+		WHERE o.key IN (SELECT parent FROM outside_runs WHERE id`+inList+
+		`) AND (outcome = 'parent') != `+hasChildren, idList(ids))
 	if err != nil {
 		return err
 	}
@@ -162,7 +165,7 @@ func (p *publisher) storeResult(r *loggedRun, result outside.Result) (err error)
 	}
 	var bytes int64
 	for _, row := range rows {
-		bytes = bytes + int64(len(row.data))
+		bytes += int64(len(row.data))
 		err = errors.Join(err, addChunk(p.chunks, r.runID, row))
 	}
 	for _, c := range result.Chunks {

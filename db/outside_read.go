@@ -113,8 +113,10 @@ func selectLabelled(tx *sql.Tx, where string, arg any) (runs []loggedRun, place 
 		}
 		return nil
 	}, `id, tag, name, value`, `(
-		SELECT o.id, tag, name, value FROM outside_runs o CROSS JOIN outside_labels l ON l.run_id = o.id WHERE `+named(where)+`
-		UNION ALL SELECT o.id, NULL, kind, link FROM outside_runs o CROSS JOIN outside_links l ON l.run_id = o.id WHERE `+named(where)+`)`,
+		SELECT o.id, tag, name, value FROM outside_runs o CROSS JOIN outside_labels l ON l.run_id = o.id WHERE `+
+		named(where)+`
+		UNION ALL SELECT o.id, NULL, kind, link FROM outside_runs o CROSS JOIN outside_links l ON l.run_id = o.id WHERE `+
+		named(where)+`)`,
 		sql.Named("arg", arg))
 	return runs, place, err
 }
@@ -134,7 +136,8 @@ func selectLatest(tx *sql.Tx, where string, arg any) ([]loggedRun, error) {
 		err := rows.Scan(&id, &v.Series, &v.Step, &v.Time, (*storedBits)(&v.Number))
 		runs[place[id]].Values = append(runs[place[id]].Values, v)
 		return err
-	}, `SELECT o.id, name, step, time, bits FROM outside_runs o CROSS JOIN outside_series s ON s.run_id = o.id WHERE `+where, arg)
+	}, `SELECT o.id, name, step, time, bits FROM outside_runs o CROSS JOIN outside_series s ON s.run_id = o.id WHERE `+
+		where, arg)
 }
 
 // selectWholeRuns is selectLabelled with every value.

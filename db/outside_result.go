@@ -17,7 +17,9 @@ type concluder struct {
 }
 
 func newConcluder(tx *sql.Tx) *concluder {
-	return &concluder{tx, map[record.Key]*record.Problem{{}: nil}, map[int64]outside.Roles{}, map[record.Key]*outside.Run{}}
+	return &concluder{
+		tx, map[record.Key]*record.Problem{{}: nil}, map[int64]outside.Roles{}, map[record.Key]*outside.Run{},
+	}
 }
 
 // conclude takes a whole run, and gives it what it inherits. The problem is nil unless the run has a gap.
@@ -100,7 +102,8 @@ func unpackedSeries(tx *sql.Tx, runID int64) ([]record.Chunk, error) {
 	return result.Chunks, err
 }
 
-// chunkRows gives the metric and data of some of a run's chunks: the rows of a query, or ones that are packed on the spot.
+// chunkRows gives the metric and data of some of a run's chunks: the rows of a query, or ones that are packed on the
+// spot.
 type chunkRows struct {
 	rows   *sql.Rows
 	packed []packed

@@ -23,9 +23,9 @@ type Stored struct {
 }
 
 func (s *Stored) add(more Stored) {
-	s.Added = s.Added + more.Added
-	s.Replaced = s.Replaced + more.Replaced
-	s.Known = s.Known + more.Known
+	s.Added += more.Added
+	s.Replaced += more.Replaced
+	s.Known += more.Known
 }
 
 // StoreOutsideRuns stores whole runs, each in the experiment of its name, with its values in any order. A run whose
@@ -95,7 +95,8 @@ func storeWholeRuns(tx *sql.Tx, runs []outside.Run) (stored Stored, err error) {
 	return stored, s.finish()
 }
 
-// unloggedRunIDs finds the runs that are stored without a log, as one is that an earlier release merged and that is damaged.
+// unloggedRunIDs finds the runs that are stored without a log, as one is that an earlier release merged and that is
+// damaged.
 func unloggedRunIDs(tx *sql.Tx, keys []record.Key) (map[record.Key]int64, error) {
 	runs, err := appendRuns(nil, tx, `planned_runs r`, `key IN (SELECT unhex(value) FROM json_each(?))
 		AND NOT EXISTS (SELECT 1 FROM outside_runs o WHERE o.run_id = r.id)`, keyList(keys))
@@ -123,9 +124,11 @@ func sameLog(stored, run outside.Run) bool {
 		return slices.Equal(sorted, slices.SortedFunc(slices.Values(others), byKey))
 	}
 	sameValue := func(a, b outside.Value) bool {
-		return a.Series == b.Series && a.Step == b.Step && a.Time == b.Time && math.Float64bits(a.Number) == math.Float64bits(b.Number)
+		return a.Series == b.Series && a.Step == b.Step && a.Time == b.Time &&
+			math.Float64bits(a.Number) == math.Float64bits(b.Number)
 	}
-	return stored.Status == run.Status && stored.End == run.End && stored.Deleted == run.Deleted && len(stored.Links) == len(run.Links) &&
+	return stored.Status == run.Status && stored.End == run.End &&
+		stored.Deleted == run.Deleted && len(stored.Links) == len(run.Links) &&
 		sameLabels(stored.Params, run.Params) && sameLabels(stored.Tags, run.Tags) &&
 		slices.EqualFunc(stored.Values, outside.Sort(slices.Clone(run.Values)), sameValue)
 }
@@ -190,7 +193,8 @@ func (s *runStore) insert(r loggedRun, experimentID int64) error {
 	}
 	s.ids = append(s.ids, r.id)
 	parent, nested := outside.ParseKey(outside.Find(r.Tags, outside.ParentTag))
-	err := s.runs.add(r.id, sql.Null[int64]{V: r.runID, Valid: r.runID != 0}, r.Key[:], experimentID, r.User, string(r.Status),
+	err := s.runs.add(r.id, sql.Null[int64]{V: r.runID, Valid: r.runID != 0},
+		r.Key[:], experimentID, r.User, string(r.Status),
 		r.Start, r.End, r.Heard, r.Deleted, keyOrNull(parent, nested && parent != r.Key),
 		keyOrNull(r.Problem, r.Problem != record.Key{}), r.Tolerance, valueSize*len(r.Values))
 	return errors.Join(err, s.logs.add(r.id, r.Log))

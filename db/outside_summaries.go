@@ -22,7 +22,8 @@ const ownAndGuests = `SELECT run_id FROM outside_runs WHERE experiment_id = :exp
 // the clients' measurements of their machines, and an objective that only stands for another series.
 func (d *DB) LoggedSeries(ctx context.Context, experimentID int64) ([]string, error) {
 	names, err := readValue(ctx, d, func(tx *sql.Tx) ([]string, error) {
-		return column[string](tx, `SELECT DISTINCT s.name FROM (`+ownAndGuests+`) r CROSS JOIN outside_runs o ON o.run_id = r.run_id
+		return column[string](tx,
+			`SELECT DISTINCT s.name FROM (`+ownAndGuests+`) r CROSS JOIN outside_runs o ON o.run_id = r.run_id
 			CROSS JOIN outside_series s ON s.run_id = o.id ORDER BY 1`, sql.Named("experiment", experimentID))
 	})
 	shown := []string{}
@@ -73,7 +74,8 @@ func selectLogged(tx *sql.Tx, where string, arg any) (map[int64]Logged, error) {
 		l.Heard = moment(heard)
 		all[id] = l
 		return err
-	}, `SELECT run_id, coalesce(name, ''), user, status, coalesce(started, 0), coalesce(ended, 0), heard, coalesce(parent_id, 0)
+	}, `SELECT run_id, coalesce(name, ''), user, status, coalesce(started, 0), coalesce(ended, 0), heard,
+		coalesce(parent_id, 0)
 		FROM logged_runs WHERE `+where, arg)
 }
 
@@ -99,22 +101,28 @@ func readLoggedDetail(tx *sql.Tx, runID int64) (*LoggedDetail, error) {
 	if detail.Artifacts, err = runArtifacts(tx, runID); err != nil {
 		return nil, err
 	}
-	return detail, scanSeriesSummaries(tx, func(_ int64, s record.SeriesSummary) { detail.Series = append(detail.Series, s) },
+	return detail, scanSeriesSummaries(tx, func(_ int64, s record.SeriesSummary) {
+		detail.Series = append(detail.Series, s)
+	},
 		`series_summaries WHERE run_id = ?`, runID)
 }
 
-const seriesSummaryColumns = "name, count, first, last, lowest, highest, first_step, last_step, lowest_step, highest_step, rises"
+const seriesSummaryColumns = "name, count, first, last, lowest, highest, first_step, last_step, lowest_step, " +
+	"highest_step, rises"
 
 func addSeriesSummary(in *inserter, runID int64, s record.SeriesSummary) error {
 	var lowestStep, highestStep any
 	if !math.IsNaN(s.Lowest) {
 		lowestStep, highestStep = s.LowestStep, s.HighestStep
 	}
-	return in.add(runID, s.Name, s.Count, s.First, s.Last, s.Lowest, s.Highest, s.FirstStep, s.LastStep, lowestStep, highestStep, s.Rises)
+	return in.add(runID, s.Name, s.Count, s.First, s.Last, s.Lowest, s.Highest,
+		s.FirstStep, s.LastStep, lowestStep, highestStep, s.Rises)
 }
 
 // selectSeriesSummaries takes a query for the runs' ids, with the argument :experiment.
-func selectSeriesSummaries(tx *sql.Tx, runs string, experimentID int64, name string) (map[int64]record.SeriesSummary, error) {
+func selectSeriesSummaries(
+	tx *sql.Tx, runs string, experimentID int64, name string,
+) (map[int64]record.SeriesSummary, error) {
 	all := map[int64]record.SeriesSummary{}
 	return all, scanSeriesSummaries(tx, func(id int64, s record.SeriesSummary) { all[id] = s },
 		`(`+runs+`) CROSS JOIN series_summaries USING (run_id) WHERE name = :name`,

@@ -14,7 +14,8 @@ import (
 // RefreshOutsideRuns brings up to date what ChangeOutsideRun has put off.
 func (d *DB) RefreshOutsideRuns(ctx context.Context) error {
 	behind, err := readValue(ctx, d, func(tx *sql.Tx) ([]int64, error) {
-		return column[int64](tx, `SELECT 1 FROM outside_runs WHERE stale UNION ALL SELECT 1 FROM experiments WHERE stale LIMIT 1`)
+		return column[int64](tx,
+			`SELECT 1 FROM outside_runs WHERE stale UNION ALL SELECT 1 FROM experiments WHERE stale LIMIT 1`)
 	})
 	if err != nil || len(behind) == 0 {
 		return err
@@ -65,7 +66,8 @@ func judgeUnlessLarge(tx *sql.Tx, id int64) error {
 	const large = 500
 	var experimentID int64
 	var runs int
-	err := tx.QueryRow(`UPDATE experiments SET updated = ? WHERE id = (SELECT experiment_id FROM outside_runs WHERE id = ?) RETURNING id`,
+	err := tx.QueryRow(
+		`UPDATE experiments SET updated = ? WHERE id = (SELECT experiment_id FROM outside_runs WHERE id = ?) RETURNING id`,
 		time.Now().UnixMilli(), id).Scan(&experimentID)
 	if err != nil {
 		return err
@@ -109,7 +111,9 @@ func judgeSweeps(tx *sql.Tx, experimentID int64) error {
 		var sweep string
 		var outcome record.Outcome
 		err := rows.Scan(&s.runID, &s.outcome, &sweep, &outcome)
-		trials[sweep] = append(trials[sweep], outside.Trial{Outcome: outcome, Metric: deciding[s.runID], Loss: losses[s.runID]})
+		trials[sweep] = append(trials[sweep], outside.Trial{
+			Outcome: outcome, Metric: deciding[s.runID], Loss: losses[s.runID],
+		})
 		before[sweep] = append(before[sweep], s)
 		return err
 	}, `SELECT run_id, outcome, sweep, own_outcome FROM outside_runs JOIN summaries USING (run_id)
@@ -127,7 +131,8 @@ func judgeSweeps(tx *sql.Tx, experimentID int64) error {
 		}
 	}
 	for outcome, ids := range changed {
-		if _, err := tx.Exec(`UPDATE summaries SET outcome = ? WHERE run_id`+inList, string(outcome), idList(ids)); err != nil {
+		_, err := tx.Exec(`UPDATE summaries SET outcome = ? WHERE run_id`+inList, string(outcome), idList(ids))
+		if err != nil {
 			return err
 		}
 	}
@@ -151,13 +156,15 @@ func decide(tx *sql.Tx, experimentID int64) (outside.Metric, error) {
 		return outside.Metric{}, err
 	}
 	names := slices.Collect(maps.Keys(finished))
-	metric, ok := outside.Decide(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return 2*finished[name] < most }))
+	metric, ok := outside.Decide(slices.DeleteFunc(slices.Clone(names),
+		func(name string) bool { return 2*finished[name] < most }))
 	if !ok {
 		metric, _ = outside.Decide(names)
 	}
 	if metric.Name == "value" { // Optuna's callback gives the direction as a tag
 		err = tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM outside_runs o CROSS JOIN outside_labels l ON l.run_id = o.id
-			WHERE experiment_id = ? AND tag = TRUE AND name = 'direction' AND value LIKE '%maximize')`, experimentID).Scan(&metric.Highest)
+			WHERE experiment_id = ? AND tag = TRUE AND name = 'direction' AND value LIKE '%maximize')`,
+			experimentID).Scan(&metric.Highest)
 	}
 	return metric, err
 }

@@ -57,13 +57,15 @@ func TestOutsideRunsComeOutAlikeInAnyOrder(t *testing.T) {
 	d := dbtest.Create(t)
 	runs := mixedSweep()
 	same(t, "stored", must(d.StoreOutsideRuns(ctx, runs)), db.Stored{Added: 7})
-	same(t, "outcomes", query(t, d, `SELECT name, method, outcome, final_objective FROM runs JOIN logged_runs ON run_id = id`),
+	same(t, "outcomes",
+		query(t, d, `SELECT name, method, outcome, final_objective FROM runs JOIN logged_runs ON run_id = id`),
 		"parent adam parent <nil>; good adam stable 0.5; chance adam untrained 2; blown adam diverged 5e+49; "+
 			"failed outside failed <nil>; running outside abandoned <nil>; merged lion stable 0.25")
 	e := must(d.Experiment(ctx, "sweep"))
 	same(t, "counts", fmt.Sprint(e.Runs, e.Finished, e.Unfinished, " ", e.State()), "7 5 1 failed, 1 abandoned incomplete")
 	same(t, "metric", must(d.DecidingMetric(ctx, e.ID)), outside.Metric{Name: "val_acc", Highest: true})
-	same(t, "extent", must(d.Extents(ctx, []*db.Run{&must(d.Runs(ctx, e.ID))[2]}, "val_acc")), []db.Extent{{Last: 0.1, Lowest: 0.1, Highest: 0.11}})
+	same(t, "extent", must(d.Extents(ctx, []*db.Run{&must(d.Runs(ctx, e.ID))[2]}, "val_acc")),
+		[]db.Extent{{Last: 0.1, Lowest: 0.1, Highest: 0.11}})
 	same(t, "series", must(d.LoggedSeries(ctx, e.ID)), []string{"best_loss", "loss", "val_acc"})
 	same(t, "as Go reads it", must(d.Runs(ctx, e.ID))[5].Outcome, record.Abandoned)
 	same(t, "its parent", must(d.LoggedRuns(ctx, e.ID))[2].ParentID, 1)
@@ -110,7 +112,8 @@ func TestAnAbandonedRunThatWritesIsRunning(t *testing.T) {
 	same(t, "refreshed", query(t, d, `SELECT iterations, count, (SELECT count(*) FROM outside_batches)
 		FROM runs JOIN series_summaries ON run_id = id WHERE name = 'loss'`), "301 302 2")
 	var values []float64
-	check(d.EachStretch(ctx, must(d.Runs(ctx, 1)), "val_acc", func(_ int, _ []record.Tick, more []float64) { values = append(values, more...) }))
+	check(d.EachStretch(ctx, must(d.Runs(ctx, 1)), "val_acc",
+		func(_ int, _ []record.Tick, more []float64) { values = append(values, more...) }))
 	same(t, "stretches", values, []float64{0.1, 0.6})
 }
 
@@ -150,7 +153,9 @@ func TestMergeAndRemoveTakeArtifactsAlong(t *testing.T) {
 		return slices.Sorted(slices.Values(texts))
 	}
 	must(other.StoreOutsideRuns(ctx, runs))
-	check(other.ChangeExperiment(ctx, "sweep", db.ExperimentChange{Tags: []outside.Label{{Key: outside.Eta.Tag(), Value: "width"}}}))
+	check(other.ChangeExperiment(ctx, "sweep", db.ExperimentChange{
+		Tags: []outside.Label{{Key: outside.Eta.Tag(), Value: "width"}},
+	}))
 	model := must(other.CreateModel(ctx, "sweep", outside.Model{ID: "m-1", Name: "net", Run: runs[1].Key.String()}))
 	check(other.StoreArtifact(ctx, model.ID, "weights", strings.NewReader("weights")))
 	for _, text := range []string{"first", "second"} {
@@ -158,7 +163,8 @@ func TestMergeAndRemoveTakeArtifactsAlong(t *testing.T) {
 		merge(t, d, other)
 		same(t, "files", [][]string{files(d), files(other)}, [][]string{{text, "weights"}, {text, "weights"}})
 	}
-	same(t, "contents", query(t, d, `SELECT run_id, path FROM artifacts UNION ALL SELECT id, eta FROM runs WHERE eta NOT NULL`),
+	same(t, "contents",
+		query(t, d, `SELECT run_id, path FROM artifacts UNION ALL SELECT id, eta FROM runs WHERE eta NOT NULL`),
 		"5 log.txt; 2 net/m-1/weights; 7 16")
 	same(t, "tags", query(t, d, `SELECT * FROM tags`), query(t, other, `SELECT * FROM tags`))
 
@@ -181,7 +187,8 @@ func largeSweep(count int) []outside.Run {
 		for step := range curve {
 			curve[step] = math.Exp(-float64(step*i) / 1e6)
 		}
-		runs[i] = dbtest.Logged(fmt.Sprint(i), outside.Finished, fmt.Sprintf("optimizer=sgd lr=%d momentum=0.%d seed=%d", i/100, i/10%10, i%10),
+		runs[i] = dbtest.Logged(fmt.Sprint(i), outside.Finished,
+			fmt.Sprintf("optimizer=sgd lr=%d momentum=0.%d seed=%d", i/100, i/10%10, i%10),
 			map[string][]float64{"loss": curve, "val_loss": curve, "seconds": curve})
 	}
 	return runs

@@ -56,19 +56,22 @@ func batchOldValues(tx *sql.Tx, id int64) error {
 		log.Values = append(log.Values, v)
 		heard = max(heard, v.Time)
 		return err
-	}, `SELECT name, v.step, v.time, v.bits FROM outside_series s CROSS JOIN outside_values v ON series_id = s.id WHERE run_id = ?`, id)
+	}, `SELECT name, v.step, v.time, v.bits
+		FROM outside_series s CROSS JOIN outside_values v ON series_id = s.id WHERE run_id = ?`, id)
 	if err != nil {
 		return err
 	}
 	_, err = tx.Exec(`DELETE FROM outside_series WHERE run_id = ?1;
-		UPDATE outside_runs SET heard = max(started, ended, ?2), bytes = ?3 WHERE id = ?1`, id, heard, valueSize*len(log.Values))
+		UPDATE outside_runs SET heard = max(started, ended, ?2), bytes = ?3 WHERE id = ?1`,
+		id, heard, valueSize*len(log.Values))
 	w := newLogWriter(tx)
 	return errors.Join(err, w.add(id, log), w.flush())
 }
 
 // relogMergedRuns makes a log for each run of which an earlier merge copied only the result.
 func relogMergedRuns(tx *sql.Tx) error {
-	experiments, err := column[int64](tx, `SELECT id FROM experiments WHERE EXISTS (SELECT 1 FROM setups WHERE external) ORDER BY id`)
+	experiments, err := column[int64](tx,
+		`SELECT id FROM experiments WHERE EXISTS (SELECT 1 FROM setups WHERE external) ORDER BY id`)
 	if err != nil {
 		return err
 	}

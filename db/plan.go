@@ -166,7 +166,8 @@ func survey(runs iter.Seq[record.Run]) (digest []byte, rules []*record.Rule) {
 func (d *DB) Follows(ctx context.Context, grid string, runs iter.Seq[record.Run]) (bool, error) {
 	digest, _ := survey(runs)
 	return readValue(ctx, d, func(tx *sql.Tx) (found bool, err error) {
-		err = tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM experiments WHERE grid = ? AND digest = ? AND NOT superseded)`, grid, digest).Scan(&found)
+		err = tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM experiments WHERE grid = ? AND digest = ? AND NOT superseded)`,
+			grid, digest).Scan(&found)
 		return found, err
 	})
 }
@@ -198,7 +199,8 @@ func (d *DB) storePlan(ctx context.Context, p *planner, id int64, plan *plan) er
 			return err
 		}
 	}
-	_, err := p.tx.Exec(`UPDATE experiments SET grid_name = ?, grid = ?, digest = ?, updated = ?, path = ?, relative_path = ?
+	_, err := p.tx.Exec(
+		`UPDATE experiments SET grid_name = ?, grid = ?, digest = ?, updated = ?, path = ?, relative_path = ?
 		WHERE id = ?`, plan.Name, plan.Grid, plan.digest, plan.updated.UnixMilli(), plan.Path, d.relativePath(plan.Path), id)
 	if err != nil {
 		return err
@@ -231,7 +233,8 @@ func dropComputedMembers(tx *sql.Tx, experimentID int64) error {
 
 func addMembers(tx *sql.Tx, experimentID int64, runIDs []int64) error {
 	for ids := range slices.Chunk(runIDs, runsPerStatement) {
-		if _, err := tx.Exec(`INSERT OR IGNORE INTO members SELECT ?, value FROM json_each(?)`, experimentID, idList(ids)); err != nil {
+		_, err := tx.Exec(`INSERT OR IGNORE INTO members SELECT ?, value FROM json_each(?)`, experimentID, idList(ids))
+		if err != nil {
 			return err
 		}
 	}

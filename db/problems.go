@@ -16,7 +16,8 @@ import (
 
 // problemColumns are the same for every experiment that has the problem.
 const problemColumns = `key, model, rows, features, l2, l1, data_hash, notes, optimum_case, certified,
-	residual, optimal_objective, initial_gap, smoothness, row_smoothness, strong_convexity, least_curvature, greatest_curvature,
+	residual, optimal_objective, initial_gap, smoothness, row_smoothness, strong_convexity,
+	least_curvature, greatest_curvature,
 	gap_bound, gap_rounding, constant_gap, fused, edges, graph_hash`
 
 // A problem is described by its own row p, or by an experiment's row e of experiment_problems.
@@ -128,7 +129,8 @@ func (d *DB) FindProblem(ctx context.Context, experiment, reference string) (rec
 // since its paths are the likeliest to hold.
 func findProblem(tx *sql.Tx, experimentID int64, reference string) (record.Problem, error) {
 	all, err := selectProblems(tx, experimentDescription, `problems p JOIN experiment_problems e ON e.problem_id = p.id
-		JOIN experiments x ON x.id = e.experiment_id WHERE ? IN (0, x.id) ORDER BY x.updated DESC, x.id DESC, p.id`, experimentID)
+		JOIN experiments x ON x.id = e.experiment_id WHERE ? IN (0, x.id) ORDER BY x.updated DESC, x.id DESC, p.id`,
+		experimentID)
 	if err != nil {
 		return record.Problem{}, err
 	}

@@ -8,14 +8,16 @@ import (
 )
 
 // PlanStamp stays the same for as long as running grids only end the runs that they have planned. It changes when a
-// grid starts or stops, or a run is added or removed. It is "" while no grid runs, since any write may then change anything.
+// grid starts or stops, or a run is added or removed. It is "" while no grid runs, since any write may then change
+// anything.
 func (d *DB) PlanStamp(ctx context.Context) (string, error) {
 	return readValue(ctx, d, func(tx *sql.Tx) (stamp string, err error) {
 		owners, err := d.owners(tx)
 		if err != nil || !slices.ContainsFunc(owners, func(o owner) bool { return o.alive }) {
 			return "", err
 		}
-		err = tx.QueryRow(`SELECT json_array((SELECT removals FROM changes), (SELECT max(run_id) || ' ' || sum(bytes) FROM outside_runs),
+		err = tx.QueryRow(
+			`SELECT json_array((SELECT removals FROM changes), (SELECT max(run_id) || ' ' || sum(bytes) FROM outside_runs),
 			(SELECT max(id) FROM provenance), (SELECT count(*) FROM problems WHERE certified),
 			(SELECT group_concat(json_array(id, name, updated, metric, highest, deleted)) FROM experiments))`).Scan(&stamp)
 		return fmt.Sprint(owners, stamp), err

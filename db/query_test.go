@@ -83,7 +83,8 @@ func TestSeriesAtAnyStepsJoinIntoRows(t *testing.T) {
 			}
 		}
 		dbtest.StoreOne(t, d, "first", run, 200, chunks...)
-		got := query(t, d, fmt.Sprintf(`SELECT iteration, %s FROM iterates WHERE run_id = %d`, strings.Join(metrics, ", "), n+1))
+		got := query(t, d,
+			fmt.Sprintf(`SELECT iteration, %s FROM iterates WHERE run_id = %d`, strings.Join(metrics, ", "), n+1))
 		same(t, "rows", strings.Split(got, "; "), want)
 	}
 }

@@ -146,8 +146,8 @@ func (q *queue) put(p *parcel) error {
 		time.AfterFunc(commitDelay, func() { q.change(func() { q.due = len(q.waiting) > 0 }) })
 	}
 	q.waiting = append(q.waiting, p)
-	q.size = q.size + p.size
-	q.updates = q.updates + len(p.updates)
+	q.size += p.size
+	q.updates += len(p.updates)
 	if q.size >= commitBytes {
 		q.changed.Broadcast()
 	}
@@ -163,13 +163,13 @@ func (q *queue) take() []*parcel {
 	}
 	count, size := 0, 0
 	for ; count < len(q.waiting) && size < commitBytes; count++ {
-		size = size + q.waiting[count].size
-		q.updates = q.updates - len(q.waiting[count].updates)
+		size += q.waiting[count].size
+		q.updates -= len(q.waiting[count].updates)
 	}
 	taken := append([]*parcel(nil), q.waiting[:count]...)
 	clear(q.waiting[:count])
 	q.waiting = q.waiting[count:]
-	q.size = q.size - size
+	q.size -= size
 	q.due, q.taken = len(q.waiting) > 0, count > 0
 	q.changed.Broadcast()
 	return taken

@@ -39,7 +39,9 @@ func (d *DB) writeRegardless(ctx context.Context, do func(*sql.Tx) error) error 
 // Record makes the grid's experiment hold exactly these runs, beside any from outside, and returns the
 // recorder that stores their results. If another file has the name, the experiment gets one of its own.
 // It may range over runs more than once.
-func (d *DB) Record(ctx context.Context, e record.Experiment, problems []record.Problem, runs iter.Seq[record.Run], by record.Provenance) (*Recorder, error) {
+func (d *DB) Record(
+	ctx context.Context, e record.Experiment, problems []record.Problem, runs iter.Seq[record.Run], by record.Provenance,
+) (*Recorder, error) {
 	e.Path = resolveFolder(e.Path)
 	digest, rules := survey(runs)
 	plan := &plan{e, problems, runs, digest, rules, time.Now()}
@@ -99,7 +101,8 @@ func (d *DB) storeGrid(ctx context.Context, tx *sql.Tx, plan *plan) (id int64, e
 }
 
 func (r *Recorder) becomeOwner(tx *sql.Tx, experimentID int64) error {
-	if err := tx.QueryRow(`INSERT INTO owners (experiment_id) VALUES (?) RETURNING id`, experimentID).Scan(&r.ownerID); err != nil {
+	err := tx.QueryRow(`INSERT INTO owners (experiment_id) VALUES (?) RETURNING id`, experimentID).Scan(&r.ownerID)
+	if err != nil {
 		return err
 	}
 	release, err := r.db.holdLock(r.ownerID)
@@ -182,7 +185,9 @@ func (r *Recorder) insert(tx *sql.Tx, taken []*parcel) error {
 				disproving = append(disproving, u.run.id)
 			}
 			if u.state != nil {
-				if _, err := tx.Exec(`INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)`, u.run.id, u.iteration, u.run.bytes, u.state); err != nil {
+				_, err := tx.Exec(`INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)`,
+					u.run.id, u.iteration, u.run.bytes, u.state)
+				if err != nil {
 					return err
 				}
 			}

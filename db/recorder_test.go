@@ -45,7 +45,9 @@ func TestWhatIsWrittenIsReadBack(t *testing.T) {
 
 	detail := must(d.Run(ctx, strings.ToUpper(runs[2].Key.String()[:6])))
 	same(t, "detail", []any{detail.ID, detail.Provenance, detail.Solved.Name, detail.Experiments[0].Name, detail.Metrics},
-		[]any{int64(3), dbtest.By, "ridge", "first", []string{"batch_loss", "squared_distance", "objective", "gap", "relative_gap"}})
+		[]any{
+			int64(3), dbtest.By, "ridge", "first", []string{"batch_loss", "squared_distance", "objective", "gap", "relative_gap"},
+		})
 	same(t, "objective", must(d.Series(ctx, 3, record.Objective, db.Window{})), db.Series{
 		Iterations: []int64{0, 10, 20}, Passes: []float64{0, 2.5, 5},
 		Values: []float64{0.875, 0.5 + runs[2].Eta/11, 0.5 + runs[2].Eta/21},
@@ -118,22 +120,28 @@ func halfDone(t *testing.T) (*db.DB, []record.Run) {
 
 func TestARunResumesFromItsCheckpoint(t *testing.T) {
 	d, runs := halfDone(t)
-	same(t, "shown", query(t, d, `SELECT count(*) FROM runs UNION ALL SELECT count(*) FROM iterates UNION ALL SELECT count(*) FROM experiment_runs`), "0; 0; 0")
+	same(t, "shown",
+		query(t, d, `SELECT count(*) FROM runs UNION ALL SELECT count(*) FROM iterates UNION ALL SELECT count(*) FROM experiment_runs`), "0; 0; 0")
 	if _, err := d.Series(t.Context(), 1, record.Gap, db.Window{}); !errors.Is(err, db.ErrNotFound) {
 		t.Errorf("the series of an unfinished run: %v", err)
 	}
 	r := dbtest.Begin(t, d, "first", runs)
 	same(t, "claim", must(r.Claim(t.Context(), dbtest.KeysOf(runs))),
 		[]record.Claim{{Checkpoint: &record.Checkpoint{Iteration: 9, State: []byte("the state at iterate nine")}}})
-	check(r.Write([]record.Update{{Run: runs[0].Key, Chunks: []record.Chunk{dbtest.Stretch(runs[0], record.Gap, 10, 21, 1)}, Summary: dbtest.SummaryOf(runs[0], 20)}}))
+	check(r.Write([]record.Update{
+		{Run: runs[0].Key, Chunks: []record.Chunk{dbtest.Stretch(runs[0], record.Gap, 10, 21, 1)}, Summary: dbtest.SummaryOf(runs[0], 20)},
+	}))
 	check(r.Close())
 	same(t, "finished", must(d.Finished(t.Context(), dbtest.KeysOf(runs))), []bool{true})
-	same(t, "gap", must(d.Series(t.Context(), 1, record.Gap, db.Window{})).Values, dbtest.Stretch(runs[0], record.Gap, 0, 21, 1).Values)
+	same(t, "gap", must(d.Series(t.Context(), 1, record.Gap, db.Window{})).Values,
+		dbtest.Stretch(runs[0], record.Gap, 0, 21, 1).Values)
 	same(t, "checkpoints", query(t, d, `SELECT count(*) FROM checkpoints`), "0")
 }
 
 func TestADamagedCheckpointStartsTheRunAgain(t *testing.T) {
-	for _, damage := range []string{`UPDATE checkpoints SET state = ` + flipBit("state"), `UPDATE chunks SET data = ` + flipBit("data")} {
+	for _, damage := range []string{
+		`UPDATE checkpoints SET state = ` + flipBit("state"), `UPDATE chunks SET data = ` + flipBit("data"),
+	} {
 		d, runs := halfDone(t)
 		tamper(d.Path(), damage)
 		same(t, damage, must(dbtest.Begin(t, d, "first", runs).Claim(t.Context(), dbtest.KeysOf(runs))), []record.Claim{{}})
@@ -195,7 +203,8 @@ func TestWritersShareANewDatabase(t *testing.T) {
 func TestQueuedRunsCommitByThemselvesAndAfterCtrlC(t *testing.T) {
 	d, runs := dbtest.Create(t), dbtest.Runs(0, 2)
 	ctx, interrupt := context.WithCancel(t.Context())
-	r := must(d.Record(ctx, record.Experiment{Name: "first"}, []record.Problem{dbtest.Problem}, slices.Values(runs), dbtest.By))
+	r := must(d.Record(ctx, record.Experiment{Name: "first"},
+		[]record.Problem{dbtest.Problem}, slices.Values(runs), dbtest.By))
 	statuses(t, r, runs)
 	check(r.Write([]record.Update{dbtest.WholeRun(runs[0], 10)}))
 	for !must(d.Finished(ctx, dbtest.KeysOf(runs)))[0] {
@@ -239,18 +248,19 @@ func TestRecordingAPlanStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	given := 0
-	_, err := d.Record(ctx, record.Experiment{Name: "a"}, []record.Problem{dbtest.Problem}, func(yield func(record.Run) bool) {
-		for _, r := range runs {
-			// The first time through is for the digest.
-			given++
-			if given > len(runs) {
-				cancel()
+	_, err := d.Record(ctx, record.Experiment{Name: "a"},
+		[]record.Problem{dbtest.Problem}, func(yield func(record.Run) bool) {
+			for _, r := range runs {
+				// The first time through is for the digest.
+				given++
+				if given > len(runs) {
+					cancel()
+				}
+				if !yield(r) {
+					return
+				}
 			}
-			if !yield(r) {
-				return
-			}
-		}
-	}, dbtest.By)
+		}, dbtest.By)
 	if !errors.Is(err, context.Canceled) || given == 2*len(runs) {
 		t.Errorf("the error is %v, after %d runs", err, given-len(runs))
 	}

@@ -16,7 +16,8 @@ type Removal struct {
 }
 
 const (
-	unusedRuns = `SELECT id FROM planned_runs WHERE id NOT IN (SELECT run_id FROM members UNION ALL SELECT run_id FROM confirming
+	unusedRuns = `SELECT id FROM planned_runs
+		WHERE id NOT IN (SELECT run_id FROM members UNION ALL SELECT run_id FROM confirming
 		UNION ALL SELECT run_id FROM outside_runs WHERE run_id NOT NULL)`
 	// gridRuns counts rows with a run_id as users count runs, without those of confirmation.
 	gridRuns = `count(*) FILTER (WHERE run_id NOT IN (SELECT run_id FROM off_grid))`
@@ -107,8 +108,8 @@ func (d *DB) remove(ctx context.Context, candidates func(*sql.Tx) ([]int64, erro
 		if err != nil {
 			return removal, err
 		}
-		removal.Runs = removal.Runs + finished
-		removal.Shared = removal.Shared + kept
+		removal.Runs += finished
+		removal.Shared += kept
 	}
 	if err := d.write(ctx, deleteOrphans); err != nil {
 		return removal, err
@@ -127,11 +128,13 @@ func (d *DB) deleteUnheld(tx *sql.Tx, runs []int64) (kept, finished int, err err
 		return 0, 0, err
 	}
 	unheld, err := column[int64](tx, `SELECT value FROM json_each(?) j
-		WHERE NOT EXISTS (SELECT 1 FROM experiments e WHERE `+holds("j.value")+`) AND value NOT IN (SELECT run_id FROM claims)`, idList(runs))
+		WHERE NOT EXISTS (SELECT 1 FROM experiments e WHERE `+holds("j.value")+
+		`) AND value NOT IN (SELECT run_id FROM claims)`, idList(runs))
 	if err != nil {
 		return 0, 0, err
 	}
-	if err := tx.QueryRow(`SELECT `+gridRuns+` FROM summaries WHERE run_id`+inList, idList(unheld)).Scan(&finished); err != nil {
+	err = tx.QueryRow(`SELECT `+gridRuns+` FROM summaries WHERE run_id`+inList, idList(unheld)).Scan(&finished)
+	if err != nil {
 		return 0, 0, err
 	}
 	_, err = tx.Exec(`UPDATE changes SET removals = removals + 1;
@@ -139,7 +142,8 @@ func (d *DB) deleteUnheld(tx *sql.Tx, runs []int64) (kept, finished int, err err
 	if err != nil {
 		return 0, 0, err
 	}
-	err = tx.QueryRow(`SELECT `+gridRuns+` FROM (SELECT id AS run_id FROM planned_runs WHERE id`+inList+`)`, idList(runs)).Scan(&kept)
+	err = tx.QueryRow(`SELECT `+gridRuns+` FROM (SELECT id AS run_id FROM planned_runs WHERE id`+inList+`)`,
+		idList(runs)).Scan(&kept)
 	return kept, finished, err
 }
 

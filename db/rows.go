@@ -125,14 +125,17 @@ type inserter struct {
 const rowsPerInsert = 32
 
 func newInserter(tx *sql.Tx, table, columns string) *inserter {
-	return &inserter{tx: tx, into: table + " (" + columns + ")", width: strings.Count(columns, ",") + 1, onConflict: "FAIL"}
+	return &inserter{
+		tx: tx, into: table + " (" + columns + ")", width: strings.Count(columns, ",") + 1, onConflict: "FAIL",
+	}
 }
 
 // statement says OR FAIL by default, since a statement that may have to undo itself keeps a journal of its
 // own, and any error rolls back the whole transaction anyway.
 func (in *inserter) statement() string {
 	row := "(?" + strings.Repeat(",?", in.width-1) + ")"
-	return "INSERT OR " + in.onConflict + " INTO " + in.into + " VALUES " + row + strings.Repeat(","+row, len(in.pending)/in.width-1) +
+	return "INSERT OR " + in.onConflict + " INTO " + in.into + " VALUES " + row +
+		strings.Repeat(","+row, len(in.pending)/in.width-1) +
 		in.upsert
 }
 

@@ -33,7 +33,7 @@ var outcomes = [...]record.Outcome{record.Converged, record.Stable, record.Untra
 // add keeps nothing of row, whose text and bytes may be SQLite's own.
 func (l *runList) add(row []driver.Value) error {
 	l.runs = append(l.runs, Run{})
-	l.added = l.added + 1
+	l.added++
 	return l.runs[len(l.runs)-1].scan(row)
 }
 
@@ -125,7 +125,8 @@ func appendRuns(runs []Run, tx *sql.Tx, from, where string, args ...any) ([]Run,
 // fillRuns reads the runs with the given ids, in order, into the start of runs, which has room for all.
 func fillRuns(runs []Run, tx *sql.Tx, ids []int64) error {
 	list := &runList{runs: runs[:0]}
-	if err := scan(tx, list.add, runRow, inRanges("planned_runs r", "r.id")+withSummaries, sql.Named("ranges", idRanges(ids))); err != nil {
+	err := scan(tx, list.add, runRow, inRanges("planned_runs r", "r.id")+withSummaries, sql.Named("ranges", idRanges(ids)))
+	if err != nil {
 		return err
 	}
 	return list.addSetups(tx)
@@ -133,7 +134,8 @@ func fillRuns(runs []Run, tx *sql.Tx, ids []int64) error {
 
 // inRanges gives the rows of a table whose column is within the idRanges of the argument named ranges.
 func inRanges(table, column string) string {
-	return `(SELECT key AS low, value AS high FROM json_each(:ranges)) CROSS JOIN ` + table + ` ON ` + column + ` BETWEEN CAST(low AS INTEGER) AND high`
+	return `(SELECT key AS low, value AS high FROM json_each(:ranges)) CROSS JOIN ` +
+		table + ` ON ` + column + ` BETWEEN CAST(low AS INTEGER) AND high`
 }
 
 // idRanges makes a JSON object with the first and last of each stretch of consecutive ids.

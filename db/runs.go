@@ -66,7 +66,8 @@ func (d *DB) PendingRuns(ctx context.Context, experimentID int64, most int) ([]R
 func heldIDs(tx *sql.Tx, experimentID int64) (ids []int64, err error) {
 	var members, guests string
 	err = tx.QueryRow(`SELECT (SELECT coalesce(group_concat(run_id), '') FROM members WHERE experiment_id = ?1),
-		(SELECT coalesce(group_concat(run_id), '') FROM guests WHERE experiment_id = ?1)`, experimentID).Scan(&members, &guests)
+		(SELECT coalesce(group_concat(run_id), '') FROM guests WHERE experiment_id = ?1)`,
+		experimentID).Scan(&members, &guests)
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +146,8 @@ func findRun(tx *sql.Tx, reference string) (_ Run, err error) {
 	case err != nil:
 		return Run{}, err
 	case len(runs) == 0:
-		return Run{}, notFound("there is no run %q: give a run's id, or at least %d digits of its key with a letter among them",
+		return Run{}, notFound(
+			"there is no run %q: give a run's id, or at least %d digits of its key with a letter among them",
 			reference, fewestDigits)
 	case len(runs) > 1:
 		return Run{}, mistake.Errorf("the keys of several runs start with %s: give more digits", reference)
@@ -159,7 +161,8 @@ func readProvenance(tx *sql.Tx, runID int64) (by record.Provenance, err error) {
 		err := rows.Scan(&by.Version, &by.Numerics, &by.Kernel, &milliseconds)
 		by.Time = time.UnixMilli(milliseconds)
 		return err
-	}, `SELECT version, numerics, kernel, time FROM summaries JOIN provenance p ON p.id = provenance_id WHERE run_id = ?`, runID)
+	}, `SELECT version, numerics, kernel, time
+		FROM summaries JOIN provenance p ON p.id = provenance_id WHERE run_id = ?`, runID)
 	return by, err
 }
 
@@ -174,7 +177,8 @@ func newSummaryInserter(tx *sql.Tx) *inserter {
 }
 
 func addSummary(in *inserter, runID int64, provenanceID any, bytes int64, s *record.Summary) error {
-	return in.add(runID, provenanceID, bytes, string(s.Outcome), s.Iterations, s.Passes, s.FinalObjective, s.FinalGap, s.FinalRelativeGap,
+	return in.add(runID, provenanceID, bytes, string(s.Outcome), s.Iterations,
+		s.Passes, s.FinalObjective, s.FinalGap, s.FinalRelativeGap,
 		s.FinalSquaredDistance, s.FinalTestLoss, s.FinalTestError, s.IterationsToTolerance, s.PassesToTolerance, s.Rate,
 		s.IterationsToSettle, s.PassesToSettle, s.InitialGap)
 }

@@ -66,7 +66,8 @@ func (s *Snapshot) Select(f Filter) (_ *Selection, err error) {
 	c.Runs = len(c.runs)
 	all := f.Experiment+f.Where == ""
 	runs := idList(c.runs)
-	c.problems, err = s.ids(`SELECT id FROM problems WHERE ? OR id IN (SELECT problem_id FROM runs WHERE id`+inList+`)`, all, runs)
+	c.problems, err = s.ids(`SELECT id FROM problems WHERE ? OR id IN (SELECT problem_id FROM runs WHERE id`+
+		inList+`)`, all, runs)
 	if err != nil {
 		return nil, err
 	}
@@ -136,11 +137,13 @@ func (c *Selection) Rows(t Table, do func(values []any) error) error {
 	case "problems":
 		return read(redescribed("id", "name", "settings"), "id"+inList, idList(c.problems))
 	case "methods":
-		return read(do, "id IN (SELECT method_id FROM ended_runs WHERE id"+inList+")", idList(slices.Concat(c.runs, c.confirmations)))
+		return read(do, "id IN (SELECT method_id FROM ended_runs WHERE id"+inList+")",
+			idList(slices.Concat(c.runs, c.confirmations)))
 	case "runs":
 		return read(redescribed("problem_id", "problem", ""), "id"+inList, idList(c.runs))
 	case "confirmations":
-		return read(redescribed("problem_id", "problem", ""), "experiment_id"+inList+" AND +id"+inList, idList(c.experiments), idList(c.confirmations))
+		return read(redescribed("problem_id", "problem", ""), "experiment_id"+inList+" AND +id"+inList,
+			idList(c.experiments), idList(c.confirmations))
 	case "logged_runs", "params", "tags", "series_summaries", "artifacts":
 		return read(do, "run_id"+inList, idList(c.runs))
 	case optimaTable.Name:

@@ -34,8 +34,8 @@ type Series struct {
 	Thinned    bool // points within the window were left out
 }
 
-// Series reads a metric of a run that has ended, or of any from outside as far as it has come. A metric that the run lacks is an empty series.
-// Damage is a *DamagedError.
+// Series reads a metric of a run that has ended, or of any from outside as far as it has come. A metric that the run
+// lacks is an empty series. Damage is a *DamagedError.
 func (d *DB) Series(ctx context.Context, runID int64, metric string, w Window) (Series, error) {
 	return readValue(ctx, d, func(tx *sql.Tx) (s Series, err error) {
 		p, err := endedRunProblem(tx, runID)
@@ -95,7 +95,8 @@ func unpacked(tx *sql.Tx, runID int64) (is bool, err error) {
 // checkNoneLost finds what no checksum can: that a whole chunk is gone.
 func checkNoneLost(tx *sql.Tx, runID int64) error {
 	var whole bool
-	err := tx.QueryRow(`SELECT bytes = (SELECT coalesce(sum(length(data)), 0) FROM chunks WHERE run_id = ?1) OR `+isUnpacked+`
+	err := tx.QueryRow(
+		`SELECT bytes = (SELECT coalesce(sum(length(data)), 0) FROM chunks WHERE run_id = ?1) OR `+isUnpacked+`
 		FROM summaries s WHERE run_id = ?1`, runID).Scan(&whole)
 	if err == nil && !whole {
 		err = chunk.ErrDamaged
@@ -124,7 +125,8 @@ func blame(err error, runID int64, metric string) error {
 func endedRunProblem(tx *sql.Tx, runID int64) (*record.Problem, error) {
 	var problemID sql.NullInt64
 	var initialGap float64
-	err := tx.QueryRow(`SELECT problem_id, initial_gap FROM ended_runs WHERE id = ?`, runID).Scan(&problemID, nullable(&initialGap))
+	err := tx.QueryRow(`SELECT problem_id, initial_gap FROM ended_runs WHERE id = ?`, runID).Scan(&problemID,
+		nullable(&initialGap))
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, notFound("there is no finished run %d", runID)
 	}

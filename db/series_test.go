@@ -42,7 +42,9 @@ func TestThinningKeepsEachBucketsExtremes(t *testing.T) {
 	dbtest.StoreOne(t, d, "first", run, last, c)
 	read := func(w db.Window) db.Series { return must(d.Series(t.Context(), 1, record.Gap, w)) }
 	whole := read(db.Window{})
-	same(t, "whole", slices.EqualFunc(whole.Values, c.Values, func(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }), true)
+	same(t, "whole", slices.EqualFunc(whole.Values, c.Values, func(a, b float64) bool {
+		return math.Float64bits(a) == math.Float64bits(b)
+	}), true)
 
 	for range 40 {
 		from := random.Int64N(last / 2)
@@ -54,7 +56,8 @@ func TestThinningKeepsEachBucketsExtremes(t *testing.T) {
 		same(t, what+": ends", []int64{thin.Iterations[0], thin.Iterations[len(thin.Iterations)-1]}, []int64{from, to})
 		same(t, what+": size", len(thin.Values) <= 4*buckets+1 && slices.IsSorted(thin.Iterations), true)
 		same(t, what+": NaN", slices.Contains(thin.Iterations, 30_000), from <= 30_000 && 30_000 <= to)
-		same(t, what+": by passes", read(db.Window{ByPasses: true, From: float64(from) / 4, To: float64(to) / 4, Buckets: buckets}), thin)
+		same(t, what+": by passes",
+			read(db.Window{ByPasses: true, From: float64(from) / 4, To: float64(to) / 4, Buckets: buckets}), thin)
 	}
 	zoomed := read(db.Window{From: 4090, To: 4100, Buckets: 100})
 	same(t, "zoomed", []any{zoomed.Values, zoomed.Thinned}, []any{c.Values[4090:4101], false})

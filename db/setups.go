@@ -20,7 +20,8 @@ type setup struct {
 
 func readSetup(tx *sql.Tx, id int64) (*setup, error) {
 	var u setup
-	err := tx.QueryRow(`SELECT coalesce(p.id, 0), coalesce(p.key, zeroblob(16)), method, coalesce(method_id, 0), batch, u.settings, external
+	err := tx.QueryRow(
+		`SELECT coalesce(p.id, 0), coalesce(p.key, zeroblob(16)), method, coalesce(method_id, 0), batch, u.settings, external
 		FROM setups u LEFT JOIN problems p ON p.id = problem_id WHERE u.id = ?`, id).
 		Scan(&u.problemID, (*storedKey)(&u.problem), &u.method, &u.methodID, &u.batch, &u.settings, &u.external)
 	return &u, err

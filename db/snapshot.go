@@ -51,7 +51,8 @@ func (s *Snapshot) begin() (err error) {
 	}
 	for _, t := range Tables {
 		if _, packed := findPacked(t); !packed {
-			views.WriteString(`CREATE TEMP VIEW ` + t.Name + ` AS SELECT ` + strings.Join(t.Names(), ", ") + ` FROM main.` + t.Name + `;`)
+			views.WriteString(`CREATE TEMP VIEW ` + t.Name + ` AS SELECT ` +
+				strings.Join(t.Names(), ", ") + ` FROM main.` + t.Name + `;`)
 		}
 	}
 	options := "mode=ro&" + briefWait
@@ -187,7 +188,8 @@ func (s *Snapshot) explain(err error) error {
 		return s.db.explain(s.failure)
 	case hasCode(err, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_AUTH), strings.Contains(err.Error(), "because it is a view"):
 		return mistake.Errorf("the tables are read-only here; to change a copy of them, use 'tracker export FILE.sqlite'")
-	case errors.As(err, new(*sqlite.Error)) && !hasCode(err, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_MISMATCH, sqlite3.SQLITE_TOOBIG):
+	case errors.As(err, new(*sqlite.Error)) &&
+		!hasCode(err, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_MISMATCH, sqlite3.SQLITE_TOOBIG):
 		return s.db.explain(err)
 	}
 	message := regexp.MustCompile(`^SQL logic error: | \(\d+\)$`).ReplaceAllString(err.Error(), "")

@@ -35,7 +35,8 @@ func consecutiveIDs(tx *sql.Tx, keys []record.Key) ([]int64, error) {
 		return ids, nil
 	}
 	var first int64
-	if err := tx.QueryRow(`SELECT id FROM planned_runs WHERE key = ?`, keys[0][:]).Scan(&first); errors.Is(err, sql.ErrNoRows) {
+	err := tx.QueryRow(`SELECT id FROM planned_runs WHERE key = ?`, keys[0][:]).Scan(&first)
+	if errors.Is(err, sql.ErrNoRows) {
 		return ids, nil
 	} else if err != nil {
 		return nil, err

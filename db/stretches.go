@@ -11,7 +11,9 @@ import (
 
 // EachStretch calls do on one metric of many runs, a stretch at a time, with the run's index. A run's stretches
 // come in order, but different runs' may come at once. The slices last only for the call.
-func (d *DB) EachStretch(ctx context.Context, runs []Run, metric string, do func(i int, ticks []record.Tick, values []float64)) error {
+func (d *DB) EachStretch(
+	ctx context.Context, runs []Run, metric string, do func(i int, ticks []record.Tick, values []float64),
+) error {
 	runsPerPart := min(max(len(runs)/16, 16), 1024)
 	return d.readParts(ctx, len(runs), runsPerPart, func(tx *sql.Tx, from, to int) error {
 		return eachStretch(ctx, tx, runs[from:to], metric, func(i int, p chunk.Points) { do(from+i, p.Ticks, p.Values) })
@@ -60,7 +62,8 @@ func eachStretch(ctx context.Context, tx *sql.Tx, runs []Run, metric string, do 
 		}
 		do(r.index, points)
 	}
-	fromLogs, err := column[int64](tx, `SELECT run_id FROM summaries s WHERE `+isUnpacked+` AND run_id`+inList, idList(outsideIDs))
+	fromLogs, err := column[int64](tx, `SELECT run_id FROM summaries s WHERE `+isUnpacked+` AND run_id`+inList,
+		idList(outsideIDs))
 	if err != nil {
 		return err
 	}

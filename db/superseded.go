@@ -38,7 +38,8 @@ func dropSuperseded(tx *sql.Tx) error {
 		return err
 	}
 	for _, id := range ids {
-		_, err := tx.Exec(`DELETE FROM members WHERE experiment_id = ?1; DELETE FROM experiment_problems WHERE experiment_id = ?1;
+		_, err := tx.Exec(
+			`DELETE FROM members WHERE experiment_id = ?1; DELETE FROM experiment_problems WHERE experiment_id = ?1;
 			DELETE FROM confirming WHERE experiment_id = ?1; DELETE FROM experiments WHERE id = ?1`, id)
 		if err != nil {
 			return err

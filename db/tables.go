@@ -31,7 +31,8 @@ var Tables = []Table{
 	newTable("confirmations", 2, "experiment_id INTEGER, id INTEGER, stage TEXT, "+publicRunColumns),
 	IteratesTable,
 	metricsTable,
-	newTable("logged_runs", 1, `run_id INTEGER, name TEXT, status TEXT, user TEXT, started INTEGER, ended INTEGER, heard INTEGER,
+	newTable("logged_runs", 1,
+		`run_id INTEGER, name TEXT, status TEXT, user TEXT, started INTEGER, ended INTEGER, heard INTEGER,
 		parent_id INTEGER`),
 	newTable("params", 2, "run_id INTEGER, name TEXT, value TEXT"),
 	newTable("tags", 2, "run_id INTEGER, name TEXT, value TEXT"),
@@ -48,9 +49,10 @@ const publicRunColumns = `key TEXT, problem_id INTEGER, problem TEXT, method TEX
 
 // The tables that are unpacked from chunks.
 var (
-	IteratesTable = newTable("iterates", 2, "run_id INTEGER, iteration INTEGER, passes, "+strings.Join(record.Metrics, ", "))
-	metricsTable  = newTable("metrics", 3, "run_id INTEGER, name TEXT, step INTEGER, value")
-	optimaTable   = newTable("optima", 2, "problem_id INTEGER, feature INTEGER, name TEXT, value")
+	IteratesTable = newTable("iterates", 2,
+		"run_id INTEGER, iteration INTEGER, passes, "+strings.Join(record.Metrics, ", "))
+	metricsTable = newTable("metrics", 3, "run_id INTEGER, name TEXT, step INTEGER, value")
+	optimaTable  = newTable("optima", 2, "problem_id INTEGER, feature INTEGER, name TEXT, value")
 )
 
 // newTable takes columns as SQL lists them. One without a type is REAL.
@@ -74,7 +76,8 @@ func (t Table) Names() []string {
 
 // Definition is the table's CREATE statement.
 func (t Table) Definition() string {
-	return "CREATE TABLE " + t.Name + " (\n  " + t.typedColumns() + ",\n  PRIMARY KEY (" + t.keyColumns() + ")\n) WITHOUT ROWID"
+	return "CREATE TABLE " + t.Name + " (\n  " + t.typedColumns() +
+		",\n  PRIMARY KEY (" + t.keyColumns() + ")\n) WITHOUT ROWID"
 }
 
 func (t Table) typedColumns() string {
@@ -106,13 +109,15 @@ func EmptyExport(tables []Table, pageSize int) (image []byte, roots map[string]u
 		return nil, nil, err
 	}
 	defer conn.Close()
-	if _, err := conn.ExecContext(ctx, fmt.Sprintf(`PRAGMA page_size = %d; PRAGMA application_id = %d`, pageSize, exportID)); err != nil {
+	_, err = conn.ExecContext(ctx, fmt.Sprintf(`PRAGMA page_size = %d; PRAGMA application_id = %d`, pageSize, exportID))
+	if err != nil {
 		return nil, nil, err
 	}
 	roots = map[string]uint32{}
 	for _, t := range tables {
 		var root uint32
-		if err := conn.QueryRowContext(ctx, t.Definition()+`; SELECT rootpage FROM sqlite_schema WHERE name = ?`, t.Name).Scan(&root); err != nil {
+		if err := conn.QueryRowContext(ctx, t.Definition()+`; SELECT rootpage FROM sqlite_schema WHERE name = ?`,
+			t.Name).Scan(&root); err != nil {
 			return nil, nil, err
 		}
 		roots[t.Name] = root

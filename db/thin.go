@@ -80,7 +80,8 @@ func sketchesOf(tx *sql.Tx, runID int64, metric string) (sketches []sketch, err 
 		err := scanPoints(rows, &s.Points, &s.id, &s.outlined)
 		sketches = append(sketches, s)
 		return err
-	}, `SELECT id, outline IS NOT NULL, coalesce(outline, data) FROM chunks WHERE run_id = ? AND metric = ? ORDER BY first_iteration`, runID, metric)
+	}, `SELECT id, outline IS NOT NULL, coalesce(outline, data)
+		FROM chunks WHERE run_id = ? AND metric = ? ORDER BY first_iteration`, runID, metric)
 	return sketches, err
 }
 

@@ -61,7 +61,9 @@ type iterateRows struct {
 func (r *iterateRows) start(id int64, within span) error {
 	r.within = within
 	r.row = -1
-	if b := r.present; b != nil && b.RunID == id && within.from >= max(r.whole, b.Iterations[0]) && within.from <= b.Iterations[len(b.Iterations)-1] {
+	b := r.present
+	if b != nil && b.RunID == id && within.from >= max(r.whole, b.Iterations[0]) &&
+		within.from <= b.Iterations[len(b.Iterations)-1] {
 		return nil
 	}
 	// Starting a little early costs about nothing, and serves a join that goes backwards.
@@ -119,7 +121,8 @@ func (r *metricRows) start(id int64, _ span) (err error) {
 	}
 	r.rows = &chunkRows{}
 	r.rows.rows, err = r.tx.Query(`SELECT metric, data FROM chunks
-		WHERE run_id = ? AND metric NOT IN (SELECT value FROM json_each(?)) ORDER BY metric, first_iteration`, id, jsonText(record.Metrics))
+		WHERE run_id = ? AND metric NOT IN (SELECT value FROM json_each(?)) ORDER BY metric, first_iteration`,
+		id, jsonText(record.Metrics))
 	return blame(err, id, "")
 }
 

@@ -83,7 +83,8 @@ func (c *upgradedCopy) fill(ctx context.Context, tx *sql.Tx) error {
 	if err := runScripts(tx, migrations.Scripts()[:min(format, newestFormat)]); err != nil {
 		return err
 	}
-	tables, err := column[string](tx, `SELECT name FROM main.sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'`)
+	tables, err := column[string](tx,
+		`SELECT name FROM main.sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'`)
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,9 @@ type Verdicts struct {
 }
 
 // Rejudge reads the runs' stored gaps once, for all the tolerances.
-func (d *DB) Rejudge(ctx context.Context, runs []Run, problems map[int64]*record.Problem, tolerances []float64) (*Verdicts, error) {
+func (d *DB) Rejudge(
+	ctx context.Context, runs []Run, problems map[int64]*record.Problem, tolerances []float64,
+) (*Verdicts, error) {
 	if len(tolerances) == 0 {
 		return nil, nil
 	}
@@ -82,11 +84,13 @@ func settleOldRuns(ctx context.Context, tx *sql.Tx) error {
 		problems[p.ID] = &all[i]
 	}
 	// No other run can have converged, or have got below the optimum.
-	ids, err := column[int64](tx, `SELECT run_id FROM summaries WHERE iterations_to_tolerance NOT NULL AND outcome != 'diverged'`)
+	ids, err := column[int64](tx,
+		`SELECT run_id FROM summaries WHERE iterations_to_tolerance NOT NULL AND outcome != 'diverged'`)
 	if err != nil {
 		return err
 	}
-	update, err := tx.Prepare(`UPDATE summaries SET outcome = ?, iterations_to_settle = ?, passes_to_settle = ? WHERE run_id = ?`)
+	update, err := tx.Prepare(
+		`UPDATE summaries SET outcome = ?, iterations_to_settle = ?, passes_to_settle = ? WHERE run_id = ?`)
 	if err != nil {
 		return err
 	}
@@ -102,7 +106,8 @@ func settleOldRuns(ctx context.Context, tx *sql.Tx) error {
 			if err != nil {
 				return err
 			}
-			if _, err := update.Exec(string(runs[i].Outcome), runs[i].IterationsToSettle, runs[i].PassesToSettle, runs[i].ID); err != nil {
+			_, err = update.Exec(string(runs[i].Outcome), runs[i].IterationsToSettle, runs[i].PassesToSettle, runs[i].ID)
+			if err != nil {
 				return err
 			}
 			if disproves {
@@ -120,7 +125,9 @@ func settleOldRuns(ctx context.Context, tx *sql.Tx) error {
 // settleOldRun leaves a run whose gaps are damaged with the outcome that it had. Its grid will compute it anew.
 func settleOldRun(ctx context.Context, tx *sql.Tx, run *Run, goal record.Goal) (disproves bool, err error) {
 	var settling record.Settling
-	err = eachStretch(ctx, tx, []Run{*run}, record.Gap, func(_ int, p chunk.Points) { settling.Add(goal, p.Ticks, p.Values) })
+	err = eachStretch(ctx, tx, []Run{*run}, record.Gap, func(_ int, p chunk.Points) {
+		settling.Add(goal, p.Ticks, p.Values)
+	})
 	err = blame(err, run.ID, record.Gap)
 	if errors.As(err, new(*DamagedError)) || err == nil && settling.Count == 0 {
 		if run.Outcome == record.Converged {

@@ -43,7 +43,8 @@ const (
 )
 
 var boundArguments = map[vtab.ConstraintOp]rune{
-	vtab.OpEQ: argumentExact, vtab.OpGE: argumentFrom, vtab.OpGT: argumentFrom, vtab.OpLE: argumentTo, vtab.OpLT: argumentTo,
+	vtab.OpEQ: argumentExact, vtab.OpGE: argumentFrom, vtab.OpGT: argumentFrom,
+	vtab.OpLE: argumentTo, vtab.OpLT: argumentTo,
 }
 
 func (t *virtualTable) BestIndex(info *vtab.IndexInfo) error {

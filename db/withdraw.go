@@ -14,20 +14,23 @@ const (
 	// These two are for rows of summaries.
 	optimumIsUnknown = `(SELECT gap_bound FROM planned_runs r JOIN setups u ON u.id = setup_id
 		JOIN problems p ON p.id = problem_id WHERE r.id = run_id) = 9e999`
-	notConverged = `outcome = iif(outcome = 'converged', 'stable', outcome), iterations_to_settle = NULL, passes_to_settle = NULL`
+	notConverged = `outcome = iif(outcome = 'converged', 'stable', outcome),
+		iterations_to_settle = NULL, passes_to_settle = NULL`
 )
 
 // withdrawOptima withdraws those of the problems that a query gives.
 func withdrawOptima(tx *sql.Tx, problems string, arg any) error {
 	_, err := tx.Exec(`UPDATE problems SET certified = FALSE, gap_bound = 9e999, notes = json_insert(
-		iif(json_type(notes) = 'array', notes, '[]'), '$[#]', ?) WHERE gap_bound < 9e999 AND id IN (`+problems+`)`, withdrawnNote, arg)
+		iif(json_type(notes) = 'array', notes, '[]'), '$[#]', ?) WHERE gap_bound < 9e999 AND id IN (`+problems+`)`,
+		withdrawnNote, arg)
 	return err
 }
 
 // demoteRuns takes back what some runs, or with nil all, claim against an optimum that is withdrawn.
 func demoteRuns(tx *sql.Tx, ids []int64) error {
 	var some bool
-	if err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM problems WHERE gap_bound = 9e999)`).Scan(&some); err != nil || !some {
+	err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM problems WHERE gap_bound = 9e999)`).Scan(&some)
+	if err != nil || !some {
 		return err
 	}
 	which := `TRUE`
@@ -36,8 +39,9 @@ func demoteRuns(tx *sql.Tx, ids []int64) error {
 		which = `run_id` + inList
 		args = []any{idList(ids)}
 	}
-	_, err := tx.Exec(`UPDATE summaries SET `+notConverged+`, iterations_to_tolerance = NULL, passes_to_tolerance = NULL
-		WHERE `+which+` AND (outcome = 'converged' OR iterations_to_tolerance NOT NULL AND `+isOfThisFormat+`) AND `+optimumIsUnknown, args...)
+	_, err = tx.Exec(`UPDATE summaries SET `+notConverged+`, iterations_to_tolerance = NULL, passes_to_tolerance = NULL
+		WHERE `+which+` AND (outcome = 'converged' OR iterations_to_tolerance NOT NULL AND `+
+		isOfThisFormat+`) AND `+optimumIsUnknown, args...)
 	return err
 }
 

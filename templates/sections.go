@@ -8,7 +8,8 @@ import (
 
 // sideBySide is how many of the page's last sections share its width.
 func (p *Page) sideBySide() int {
-	if last := p.Arranged.Sections[len(p.Arranged.Sections)-1]; last == report.LeadingCurves || last == report.RivalCurves {
+	last := p.Arranged.Sections[len(p.Arranged.Sections)-1]
+	if last == report.LeadingCurves || last == report.RivalCurves {
 		return 2
 	}
 	return 0
@@ -29,7 +30,8 @@ type Curves struct {
 
 // drawn reports whether any curve has a point to show.
 func (c Curves) drawn() bool {
-	return c.Convergence != nil && slices.ContainsFunc(c.Curves, func(curve report.Curve) bool { return len(curve.Lines) > 0 })
+	return c.Convergence != nil &&
+		slices.ContainsFunc(c.Curves, func(curve report.Curve) bool { return len(curve.Lines) > 0 })
 }
 
 // bands says what the bands are, once for each kind.

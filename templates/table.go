@@ -103,7 +103,8 @@ var rankingTerms = []term{
 	{"pass", "As much work as reading every row of the data once."},
 	{"tolerance", "The relative gap that counts as solved: F(x) − F*, over its value at the start. " +
 		"For a network, the least possible loss stands in for F*."},
-	{"settle", "To get within the tolerance and stay there. A run that settles has converged; a lucky dip does not count."},
+	{"settle", "To get within the tolerance and stay there. A run that settles has converged; " +
+		"a lucky dip does not count."},
 	{"stable", "A run is stable if it ends no worse than it started, whether or not it converges."},
 	{"unstable", "A run that ends worse than it started is unstable. One that blows up has diverged, and is stopped."},
 	{"untrained", "A network that ends about where a constant prediction would did not learn, and is not stable."},
@@ -112,6 +113,7 @@ var rankingTerms = []term{
 	{"no: gap …", "Too few seeds settle for the method to have a cost. The number is its median final relative gap."},
 	{"–", "There is no such value: a method without momentum has no β, and one that does not converge has no speed-up."},
 	{"!", "The next η up diverges, or the best value of a parameter is at the grid's edge."},
-	{"range of η", "The bar covers the η that converge, the dot is the chosen η, and the tick is the largest stable one. " +
-		"An arrow is an end that is only the grid's edge."},
+	{"range of η",
+		"The bar covers the η that converge, the dot is the chosen η, and the tick is the largest stable one. " +
+			"An arrow is an end that is only the grid's edge."},
 }

@@ -83,7 +83,9 @@ func TestThePageRanksAsTheTerminalDoes(t *testing.T) {
 	path := stored(t, fixture{gap: floored, others: []string{"hard"}})
 	origin := serve(t, path)
 	page := browsertest.New(t)
-	for _, query := range []string{"", "tolerance=0.003&baseline=sgdm", "problem=hard&tolerance=0.1&method=sgd&method=sppam"} {
+	for _, query := range []string{
+		"", "tolerance=0.003&baseline=sgdm", "problem=hard&tolerance=0.1&method=sgd&method=sppam",
+	} {
 		page.Open(origin + "/overview?" + query)
 		wantAnswer(t, page, firstAnswer(t, path, query))
 		page.Click(`nav a[href^="/summary"]`)
@@ -132,7 +134,8 @@ func TestTheToleranceIsFollowedAndKept(t *testing.T) {
 		for i := range page.Count("#masthead nav a") - 1 { // it does not act on the last, the set-up
 			page.Click(fmt.Sprintf("#masthead nav a:nth-child(%d)", i+1))
 			wantChosen(t, page, "tolerance", "1e-3")
-			wantCount(t, page, `a[download]:not([href*="tolerance=0.001"]), [data-source^="/"]:not([data-source*="tolerance=0.001"])`, 0)
+			wantCount(t, page,
+				`a[download]:not([href*="tolerance=0.001"]), [data-source^="/"]:not([data-source*="tolerance=0.001"])`, 0)
 		}
 		page.Click(`nav a[href^="/setup"]`)
 		page.Click(`nav a[href^="/overview"]`)
@@ -165,7 +168,8 @@ func TestTheTableAtAGlance(t *testing.T) {
 	page := browsertest.New(t)
 	page.Open(serve(t, path) + "/overview")
 	visible := func(selector string) int {
-		return browsertest.Eval[int](page, fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).length`, selector))
+		return browsertest.Eval[int](page,
+			fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility()).length`, selector))
 	}
 	const firstRow = ".ranking thead + tbody tr:first-child > :not(.range)"
 	wantText(t, page, "#forgiveness", answer.Forgiveness)
@@ -230,11 +234,13 @@ func TestAccuracyAndProfileCharts(t *testing.T) {
 	page := browsertest.New(t)
 	page.Open(serve(t, path) + "/accuracy?tolerance=0.001")
 	const chart = "#accuracy .area"
-	labels := drawn[string](page, chart, `option.xAxis[0].axisLabel.customValues.map(option.xAxis[0].axisLabel.formatter).join(" ")`)
+	labels := drawn[string](page, chart,
+		`option.xAxis[0].axisLabel.customValues.map(option.xAxis[0].axisLabel.formatter).join(" ")`)
 	if !strings.HasPrefix(labels, "1e-1 ") || !strings.HasSuffix(labels, " 1e-6") {
 		t.Errorf("the tolerances read %s", labels)
 	}
-	marked := drawn[float64](page, chart, `option.series.find(s => s.id === "tolerance").markLine.data[0].xAxis / option.xAxis[0].max`)
+	marked := drawn[float64](page, chart,
+		`option.series.find(s => s.id === "tolerance").markLine.data[0].xAxis / option.xAxis[0].max`)
 	page.Hover(chart, marked, 0.5)
 	answer := firstAnswer(t, path, "tolerance=0.001")
 	cost := slices.Index(answer.Table.Header, "passes to settle")
@@ -250,7 +256,8 @@ func TestAccuracyAndProfileCharts(t *testing.T) {
 	for across, factor := range map[float64]float64{0.001: 1, 0.999: math.Inf(1)} {
 		page.Hover("#profile .area", across, 0.5)
 		for _, m := range summary.Methods {
-			if want := fmt.Sprintf("\n%s\n%g\n", m.Label, float64(m.Within(factor))/2); !strings.Contains(page.Text("#tooltip")+"\n", want) {
+			if want := fmt.Sprintf("\n%s\n%g\n",
+				m.Label, float64(m.Within(factor))/2); !strings.Contains(page.Text("#tooltip")+"\n", want) {
 				t.Errorf("the profile lacks %q:\n%s", want, page.Text("#tooltip"))
 			}
 		}

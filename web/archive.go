@@ -118,7 +118,9 @@ func newArchive(ctx context.Context, source snapshot, experiment string) (*archi
 	if err := a.saveTolerances(ctx, outline); err != nil {
 		return nil, err
 	}
-	if err := a.explore(ctx, func(priority int) bool { return priority < combined && a.size < sizeForOneChoice }); err != nil {
+	if err := a.explore(ctx, func(priority int) bool {
+		return priority < combined && a.size < sizeForOneChoice
+	}); err != nil {
 		return nil, err
 	}
 	if err := a.saveCurves(ctx, outline); err != nil {
@@ -250,13 +252,16 @@ func (a *archive) draw(r *request, s savedView) (sections []savedSection, err er
 	return sections, nil
 }
 
-// saves reports whether a control's values are saved as views. The browser applies theory, and the others need a server.
+// saves reports whether a control's values are saved as views.
+// The browser applies theory, and the others need a server.
 func saves(c report.Control) bool {
 	return c.Widget != report.Chips && c.Key != "theory" && c.Section != report.Comparison
 }
 
 func newSavedSection(page *report.Arrangement, section report.Section) savedSection {
-	saved := savedSection{Path: page.Path, Section: section, Partial: page.Partial, Inherited: [][2]string{}, Controls: []savedControl{}}
+	saved := savedSection{
+		Path: page.Path, Section: section, Partial: page.Partial, Inherited: [][2]string{}, Controls: []savedControl{},
+	}
 	if section == report.Heading {
 		saved.Slots = page.Sections
 	}
@@ -296,7 +301,9 @@ func (a *archive) queueNeighbours(from savedView, page *report.Arrangement) {
 		}
 		next := from
 		paired := c.Sets("") != nil
-		next.changed = slices.DeleteFunc(slices.Clone(from.changed), func(s report.Section) bool { return !slices.Contains(c.Changes, s) })
+		next.changed = slices.DeleteFunc(slices.Clone(from.changed), func(s report.Section) bool {
+			return !slices.Contains(c.Changes, s)
+		})
 		switch {
 		case !saves(c), c.Key == "problem", c.Key == "tolerance", len(next.changed) == 0, asked.Has(c.Key) && !paired:
 			continue

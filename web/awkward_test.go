@@ -13,7 +13,9 @@ import (
 
 func TestMarkupStaysText(t *testing.T) {
 	const markup = `</script><img src=x onerror=alert(1)>"'&amp;{a}<!--`
-	database := stored(t, fixture{name: "e" + markup, problem: "p" + markup, others: []string{"q"}, methods: []string{"sgdm", "m" + markup}})
+	database := stored(t, fixture{
+		name: "e" + markup, problem: "p" + markup, others: []string{"q"}, methods: []string{"sgdm", "m" + markup},
+	})
 	origin := serve(t, database)
 	page := browsertest.New(t)
 	for _, start := range []string{origin + "/overview", saved(t, database, "")} {
@@ -70,7 +72,8 @@ func TestDegenerateExperiments(t *testing.T) {
 		page.Open(origin + "/overview" + query)
 		page.Hover(sgdmCells, 0.5, 0.5)
 		wantText(t, page, "#tooltip b", c.tooltip)
-		labels := drawn[string](page, curves, `option.yAxis[0].axisLabel.customValues.map(option.yAxis[0].axisLabel.formatter).join(" ")`)
+		labels := drawn[string](page, curves,
+			`option.yAxis[0].axisLabel.customValues.map(option.yAxis[0].axisLabel.formatter).join(" ")`)
 		if !strings.Contains(" "+labels+" ", " "+c.labels+" ") {
 			t.Errorf("%s: the curves' axis reads %q, without %s", c.name, labels, c.labels)
 		}
@@ -79,7 +82,8 @@ func TestDegenerateExperiments(t *testing.T) {
 			wantCount(t, page, "#warnings", 1)
 		}
 		check := func() {
-			if text := page.Text("main"); strings.Contains(text, "NaN") || strings.Contains(text, "Inf") || page.Count("#failure") > 0 {
+			if text := page.Text("main"); strings.Contains(text, "NaN") ||
+				strings.Contains(text, "Inf") || page.Count("#failure") > 0 {
 				t.Errorf("%s:\n%s", page.Address(), text)
 			}
 		}

@@ -17,7 +17,9 @@ const (
 	curves    = "#convergence .area"
 )
 
-var experimentPages = []string{"/overview", "/summary", "/convergence", "/accuracy", "/difference", "/sensitivity", "/runs", "/setup"}
+var experimentPages = []string{
+	"/overview", "/summary", "/convergence", "/accuracy", "/difference", "/sensitivity", "/runs", "/setup",
+}
 
 func wantText(t *testing.T, page *browsertest.Page, selector string, texts ...string) {
 	t.Helper()
@@ -43,7 +45,8 @@ func drawn[T any](page *browsertest.Page, chart, expression string) T {
 }
 
 func xLabels(page *browsertest.Page) string {
-	return drawn[string](page, curves, `option.xAxis[0].axisLabel.customValues.map(option.xAxis[0].axisLabel.formatter).join(" ")`)
+	return drawn[string](page, curves,
+		`option.xAxis[0].axisLabel.customValues.map(option.xAxis[0].axisLabel.formatter).join(" ")`)
 }
 
 // cellColour reads the canvas in the middle of a cell of sgdm's 5 by 3 heatmap.
@@ -66,7 +69,8 @@ func TestReading(t *testing.T) {
 	wantText(t, page, "#headline", "sppam")
 	wantCount(t, page, ".panel", 3)
 	wantCount(t, page, ".panel.strip", 1)
-	if marked := drawn[string](page, sgdmCells, `String(option.series.find(s => s.name === "best setting").data)`); marked != "3,2" {
+	if marked := drawn[string](page, sgdmCells,
+		`String(option.series.find(s => s.name === "best setting").data)`); marked != "3,2" {
 		t.Errorf("the best cell is marked at %s", marked)
 	}
 	if page.Colours(".panel") < 5 || page.Colours("#convergence") < 3 {
@@ -92,7 +96,8 @@ func TestReading(t *testing.T) {
 
 	page.Choose("colour", "outcome")
 	light := cellColour(page, 2, 0)
-	if swatch := browsertest.Eval[string](page, `document.querySelector(".swatch rect").getAttribute("fill")`); light != swatch || light == cellColour(page, 0, 0) {
+	if swatch := browsertest.Eval[string](page,
+		`document.querySelector(".swatch rect").getAttribute("fill")`); light != swatch || light == cellColour(page, 0, 0) {
 		t.Errorf("a converged cell is %s, a stable one %s, and the key says %s", light, cellColour(page, 0, 0), swatch)
 	}
 
@@ -200,10 +205,12 @@ func TestCellsFillInWithoutLosingTheZoom(t *testing.T) {
 	page.Await(`document.querySelector(".state").innerText.includes("45 runs, finished")`)
 	page.Await(`!document.querySelector(".key").innerText.includes("not yet run")`)
 	page.Hover(sgdmCells, 0.9, 0.5)
-	if got := drawn[string](page, sgdmCells, cells); got != "2 to 4: diverged,shaded" || cellColour(page, 2, 1) == pending {
+	if got := drawn[string](page, sgdmCells, cells); got != "2 to 4: diverged,shaded" ||
+		cellColour(page, 2, 1) == pending {
 		t.Errorf("filled in, the cells are %s", got)
 	}
-	if page.Address() != address || xLabels(page) != labels || !browsertest.Eval[bool](page, "window.sameDocument === true") {
+	if page.Address() != address || xLabels(page) != labels ||
+		!browsertest.Eval[bool](page, "window.sameDocument === true") {
 		t.Errorf("the page was reloaded or lost its zoom: %s, %s", page.Address(), xLabels(page))
 	}
 }
@@ -215,14 +222,17 @@ func TestASpikeSurvivesThinningAndZoomFetchesTheIterates(t *testing.T) {
 		}
 		return 1e-3 + 1e-4*math.Sin(float64(iteration))
 	}
-	origin := serve(t, stored(t, fixture{methods: []string{"sgd"}, etas: []float64{1}, seeds: 1, iterations: 1_000_000, gap: spike}))
+	origin := serve(t, stored(t, fixture{
+		methods: []string{"sgd"}, etas: []float64{1}, seeds: 1, iterations: 1_000_000, gap: spike,
+	}))
 	page := browsertest.New(t)
 	const points = `JSON.parse(document.querySelector("#convergence script").text).option.series[0].data.map(point => point.slice(2))`
 	page.Open(origin + "/convergence?against=iterations")
 	if !browsertest.Eval[bool](page, points+`.some(([x, y]) => x === 654321 && y === 0.75) && `+points+`.length < 5000`) {
 		t.Error("the thinned curve lacks the spike, or is not thinned")
 	}
-	if top := drawn[float64](page, curves, `Math.max(...option.series[0].data.map(point => point[1])) / option.yAxis[0].max`); top < 0.9 {
+	if top := drawn[float64](page, curves,
+		`Math.max(...option.series[0].data.map(point => point[1])) / option.yAxis[0].max`); top < 0.9 {
 		t.Errorf("the spike reaches %g of the chart's height", top)
 	}
 	for range 3 {

@@ -61,7 +61,9 @@ func TestEveryTooltipGivesTheStoredValueAtTheIterateThatItNames(t *testing.T) {
 		return math.Pow(10, -2+1.5*math.Sin(float64(iteration*(run.Seed+int64(len(run.Method))))))
 	}
 	methods := []string{"sgd", "sppam"}
-	origin := serve(t, stored(t, fixture{methods: methods, etas: []float64{1}, betas: []float64{0}, seeds: 2, iterations: 200_000, gap: noise}))
+	origin := serve(t, stored(t, fixture{
+		methods: methods, etas: []float64{1}, betas: []float64{0}, seeds: 2, iterations: 200_000, gap: noise,
+	}))
 	page := browsertest.New(t)
 	rowPattern := regexp.MustCompile(`^(\w+),.*?(?:seed (\d))? ([\d.e-]+)(?: at ([\d.e]+))?$`)
 	elsewhere := 0
@@ -164,9 +166,13 @@ func TestACellIsReadAsItIsNow(t *testing.T) {
 	}
 
 	// Coming from below, the focus must clear the colour key.
-	browsertest.Eval[bool](page, fmt.Sprintf(`document.activeElement.blur(), scrollBy(0, document.querySelector(%q).getBoundingClientRect().top - 20), true`, sgdmCells))
+	browsertest.Eval[bool](page,
+		fmt.Sprintf(
+			`document.activeElement.blur(), scrollBy(0, document.querySelector(%q).getBoundingClientRect().top - 20), true`,
+			sgdmCells))
 	focus()
-	page.Await(fmt.Sprintf(`document.querySelector(%q).getBoundingClientRect().top >= document.querySelector("#key").getBoundingClientRect().bottom`, sgdmCells))
+	page.Await(fmt.Sprintf(
+		`document.querySelector(%q).getBoundingClientRect().top >= document.querySelector("#key").getBoundingClientRect().bottom`, sgdmCells))
 
 	page.Resize(390, 800)
 	for _, tap := range []struct {

@@ -108,7 +108,8 @@ func TestChoicesAreVisibleAndSurvive(t *testing.T) {
 	page.Click(`input[name="filter"]`)
 	page.Press(" hard\r")
 	page.Back()
-	if typed := browsertest.Eval[string](page, `document.querySelector('input[name="filter"]').value`); typed != "sgd eta>=10" {
+	if typed := browsertest.Eval[string](page,
+		`document.querySelector('input[name="filter"]').value`); typed != "sgd eta>=10" {
 		t.Errorf("after Back the box holds %q", typed)
 	}
 }
@@ -121,7 +122,8 @@ func TestTheOverviewOpensOnTheLeadingMethods(t *testing.T) {
 		ranked = append(ranked, m.Label)
 	}
 	page.Open(serve(t, path) + "/overview")
-	if browsertest.Eval[bool](page, `document.querySelector(".panel .area").getBoundingClientRect().bottom > innerHeight`) {
+	if browsertest.Eval[bool](page,
+		`document.querySelector(".panel .area").getBoundingClientRect().bottom > innerHeight`) {
 		t.Error("the winner's heatmap is below the fold")
 	}
 	for _, count := range []int{6, len(ranked)} {
@@ -187,7 +189,8 @@ func TestThereIsAWayOn(t *testing.T) {
 func TestAFailedDownloadSaysWhy(t *testing.T) {
 	page := browsertest.New(t)
 	page.Open(serve(t, stored(t, fixture{})) + "/overview")
-	browsertest.Eval[bool](page, `document.querySelector("#download-heatmap a").href = "/download/heatmap.csv?problem=gone", true`)
+	browsertest.Eval[bool](page,
+		`document.querySelector("#download-heatmap a").href = "/download/heatmap.csv?problem=gone", true`)
 	page.Click("#download-heatmap summary")
 	page.ExpectErrors()
 	page.Click("#download-heatmap a")
@@ -202,7 +205,9 @@ func TestPagesOfARunningGridAreThoseOfAFreshServer(t *testing.T) {
 	compare := func() {
 		must(t, grid.recorder.Flush())
 		fresh := serve(t, path)
-		for _, address := range []string{"/overview", "/overview?tolerance=0.01", "/summary?rank=gap&rank_at=best", "/runs?sort=outcome"} {
+		for _, address := range []string{
+			"/overview", "/overview?tolerance=0.01", "/summary?rank=gap&rank_at=best", "/runs?sort=outcome",
+		} {
 			_, got := get(t, following+address)
 			_, want := get(t, fresh+address)
 			_, got, _ = strings.Cut(got, "<header")

@@ -28,7 +28,8 @@ func TestPagesDrawInFirefox(t *testing.T) {
 	must(t, err)
 	var file bytes.Buffer
 	must(t, web.Save(t.Context(), &file, path, ""))
-	fmt.Fprintf(&file, `<script type="module" %s src="/tour.js"></script>`, regexp.MustCompile(`nonce="\w+"`).Find(file.Bytes()))
+	fmt.Fprintf(&file, `<script type="module" %s src="/tour.js"></script>`,
+		regexp.MustCompile(`nonce="\w+"`).Find(file.Bytes()))
 
 	// The first page gets a script that goes through the others. Then it is the saved report's turn.
 	proxy := httputil.NewSingleHostReverseProxy(origin)

@@ -120,7 +120,8 @@ func (f fixture) runsOn(problem record.Problem, batch int) (runs []record.Run) {
 	if f.stopped {
 		stop = `"stop_at_tolerance":true,`
 	}
-	settings := fmt.Sprintf(`{"batch":%d,"iterations":%d,"log_every":1,"sampling":"uniform",%s"tolerance":%g}`, batch, f.iterations, stop, tolerance)
+	settings := fmt.Sprintf(`{"batch":%d,"iterations":%d,"log_every":1,"sampling":"uniform",%s"tolerance":%g}`,
+		batch, f.iterations, stop, tolerance)
 	for _, method := range f.methods {
 		betas := f.betas
 		if method == "sgd" {
@@ -201,7 +202,9 @@ func (r *recording) result(run record.Run) record.Update {
 	update := record.Update{Run: run.Key, Summary: &summary}
 	for start := 0; start < len(ticks); start += record.ChunkLength {
 		end := min(start+record.ChunkLength, len(ticks))
-		update.Chunks = append(update.Chunks, record.Chunk{Metric: record.Gap, Ticks: ticks[start:end], Values: gaps[start:end]})
+		update.Chunks = append(update.Chunks, record.Chunk{
+			Metric: record.Gap, Ticks: ticks[start:end], Values: gaps[start:end],
+		})
 	}
 	return update
 }

@@ -33,7 +33,8 @@ func (g guard) checkHost(next http.Handler) http.Handler {
 		header.Set("Referrer-Policy", "no-referrer")
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		if !g.knows((&url.URL{Host: r.Host}).Hostname()) {
-			http.Error(w, "This server does not answer to that host name. Use the address that it printed, or localhost through an SSH tunnel.", http.StatusForbidden)
+			http.Error(w, "This server does not answer to that host name. Use the address that it printed, "+
+				"or localhost through an SSH tunnel.", http.StatusForbidden)
 			return
 		}
 		next.ServeHTTP(w, r)
@@ -79,7 +80,8 @@ func (g guard) checkReader(next http.Handler) http.Handler {
 		default:
 			// The next try is then identified afresh.
 			w.Header().Set("Connection", "close")
-			http.Error(w, "This report needs its token. Open the whole address, with the token, that the server printed when it started.",
+			http.Error(w,
+				"This report needs its token. Open the whole address, with the token, that the server printed when it started.",
 				http.StatusUnauthorized)
 		}
 	})

@@ -31,7 +31,9 @@ func homePage(r *request, database string) (templ.Component, error) {
 }
 
 func failurePage(r *request, err error) templ.Component {
-	r.Title = map[int]string{http.StatusNotFound: "Not found", http.StatusBadRequest: "This view cannot be shown"}[status(err)]
+	r.Title = map[int]string{
+		http.StatusNotFound: "Not found", http.StatusBadRequest: "This view cannot be shown",
+	}[status(err)]
 	r.Title = cmp.Or(r.Title, "Something went wrong")
 	r.Arranged = nil
 	return templates.Failure(r.Title, err.Error(), r.waysOut())

@@ -60,7 +60,7 @@ func (p *pieces) number(piece string) int {
 func (p *pieces) closeBlock() {
 	b := block{First: len(p.numbers) - len(p.open), Packed: packed(p.open)}
 	p.Blocks = append(p.Blocks, b)
-	p.size = p.size + len(b.Packed)
+	p.size += len(b.Packed)
 	p.open = nil
 	p.length = 0
 }

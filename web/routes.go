@@ -54,7 +54,9 @@ func (s *source) begin(w http.ResponseWriter, r *http.Request) (*request, error)
 	w.Header().Set("Cache-Control", "no-store")
 	found, err := s.current(r.Context())
 	view, badView := report.ParseView(r.URL.Query())
-	page := &templates.Page{Path: r.URL.Path, Address: view, View: view, Assets: assetRoot(), Scripts: scripts(), Changes: found.changes}
+	page := &templates.Page{
+		Path: r.URL.Path, Address: view, View: view, Assets: assetRoot(), Scripts: scripts(), Changes: found.changes,
+	}
 	return &request{snapshot: found, Page: page, ctx: r.Context(), query: r.URL.Query()}, errors.Join(err, badView)
 }
 
@@ -117,7 +119,8 @@ func status(err error) int {
 	switch {
 	case err == nil:
 		return http.StatusOK
-	case errors.Is(err, errNoPage), errors.Is(err, report.ErrNotFound), errors.Is(err, db.ErrNotFound), errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, errNoPage), errors.Is(err, report.ErrNotFound),
+		errors.Is(err, db.ErrNotFound), errors.Is(err, fs.ErrNotExist):
 		return http.StatusNotFound
 	case mistake.Is(err):
 		return http.StatusBadRequest

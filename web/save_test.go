@@ -31,7 +31,8 @@ func TestTheSavedFileWorksFromDisk(t *testing.T) {
 	page.ClickAt(sgdmCells, 0.5, 0.5)
 	page.Reload()
 	wantText(t, page, ".legend .pinned", "sgdm", "η = 0.1, β = 0.5")
-	if points := drawn[int](page, curves, `option.series.findLast(s => s.lineStyle?.width === 2.5)?.data.length ?? 0`); points < 20 {
+	if points := drawn[int](page, curves,
+		`option.series.findLast(s => s.lineStyle?.width === 2.5)?.data.length ?? 0`); points < 20 {
 		t.Errorf("the pinned curve has %d points", points)
 	}
 	page.Click(`nav a[href^="/convergence"]`)

@@ -69,7 +69,8 @@ func (r *request) withTheory(heatmaps *report.Heatmaps) (templates.Stability, er
 
 func differenceSection(r *request) (templ.Component, error) {
 	heatmaps, err := r.report.Difference(r.ctx, r.View)
-	return templates.Heatmaps(r.Page, "Where one beats the other", "difference", templates.Stability{Heatmaps: heatmaps}), err
+	return templates.Heatmaps(r.Page, "Where one beats the other", "difference",
+		templates.Stability{Heatmaps: heatmaps}), err
 }
 
 // Curves are thinned to about a bucket for every two pixels, and further in a saved report.

@@ -100,7 +100,9 @@ func (s *Server) Serve(ctx context.Context) error {
 	defer warming.Wait()
 	warming.Go(func() { s.source.warm(ctx) })
 
-	server := &http.Server{Handler: s.handler, ConnContext: withPeer, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+	server := &http.Server{
+		Handler: s.handler, ConnContext: withPeer, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute,
+	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(s.listener) }()
 	select {

@@ -55,7 +55,9 @@ func TestBeyondLoopbackNeedsTheToken(t *testing.T) {
 	origin := "http://127.0.0.1:" + printed.Port()
 	jar, _ := cookiejar.New(nil)
 	browser := &http.Client{Jar: jar}
-	for _, path := range []string{"/", "/overview", "/changes", "/download/runs.csv", "/thumbnail.png", "/?token=", "/?token=wrong"} {
+	for _, path := range []string{
+		"/", "/overview", "/changes", "/download/runs.csv", "/thumbnail.png", "/?token=", "/?token=wrong",
+	} {
 		if got := statusOf(t, browser, origin+path); got != 401 {
 			t.Errorf("%s without the token: status %d", path, got)
 		}
@@ -63,7 +65,8 @@ func TestBeyondLoopbackNeedsTheToken(t *testing.T) {
 	if got := statusOf(t, http.DefaultClient, origin, "Authorization", "Bearer "+server.Token); got != 200 {
 		t.Errorf("with a bearer token: status %d", got)
 	}
-	if got := statusOf(t, http.DefaultClient, origin, "Authorization", "Bearer "+server.Token, "Host", "example.com"); got != 403 {
+	if got := statusOf(t, http.DefaultClient, origin, "Authorization", "Bearer "+server.Token,
+		"Host", "example.com"); got != 403 {
 		t.Errorf("with the token and a foreign host: status %d", got)
 	}
 	response, err := browser.Get(origin + "/overview?colour=gap&token=" + server.Token)
@@ -184,7 +187,8 @@ func TestDownloads(t *testing.T) {
 		"heatmap.pdf": "%PDF", "difference.pdf": "%PDF", "convergence.svg": "<svg", "sensitivity.png": "\x89PNG",
 	} {
 		response, body := get(t, origin+"/download/"+file)
-		if response.StatusCode != 200 || !strings.Contains(body, text) || response.Header.Get("Content-Disposition") != "attachment; filename=trial-"+file {
+		if response.StatusCode != 200 || !strings.Contains(body, text) ||
+			response.Header.Get("Content-Disposition") != "attachment; filename=trial-"+file {
 			t.Errorf("%s: status %d, %v\n%.200s", file, response.StatusCode, response.Header, body)
 		}
 		if strings.HasSuffix(file, ".csv") && (strings.Contains(body, "\n=") || strings.Contains(body, ",=")) {

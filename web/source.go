@@ -67,7 +67,8 @@ func (s *source) current(ctx context.Context) (snapshot, error) {
 		}
 		return snapshot{}, err
 	}
-	if s.last.changes != "" && changes == s.changes && !(mayChangeUnseen(s.last.experiments) && time.Since(s.read) > ownerPatience) {
+	if s.last.changes != "" && changes == s.changes &&
+		!(mayChangeUnseen(s.last.experiments) && time.Since(s.read) > ownerPatience) {
 		return s.last, nil
 	}
 	experiments, err := s.last.database.ExperimentStates(ctx)

@@ -88,7 +88,8 @@ func (w *walker) walk(start string, steps int) {
 		_, served := get(w.t, w.origin+browsertest.Eval[string](w.page, "walk.visibleAddress()"))
 		html, _ := json.Marshal(served)
 		const stepsPerFigure = 10
-		if found := browsertest.Eval[[]string](w.page, fmt.Sprintf("walk.disagreements(%s, %t)", html, step%stepsPerFigure == 0)); len(found) > 0 {
+		if found := browsertest.Eval[[]string](w.page,
+			fmt.Sprintf("walk.disagreements(%s, %t)", html, step%stepsPerFigure == 0)); len(found) > 0 {
 			w.t.Fatalf("that led to %s:\n%s", w.page.Address(), strings.Join(found, "\n"))
 		}
 	}
@@ -118,7 +119,8 @@ func (w *walker) act() string {
 	case kind == "Back":
 		return w.act()
 	}
-	target := browsertest.Eval[[]string](w.page, fmt.Sprintf("walk.choose(%q, %g, %g)", kind, w.random.Float64(), w.random.Float64()))
+	target := browsertest.Eval[[]string](w.page,
+		fmt.Sprintf("walk.choose(%q, %g, %g)", kind, w.random.Float64(), w.random.Float64()))
 	if len(target) == 0 {
 		return w.act()
 	}
@@ -149,7 +151,8 @@ func (w *walker) work(chart string) string {
 		return "drag"
 	}
 	browsertest.Eval[bool](w.page, fmt.Sprintf(`document.querySelector(%q).parentElement.focus(), true`, chart))
-	keys := oneOf(w.random, kb.ArrowLeft, kb.ArrowRight, kb.ArrowUp, kb.ArrowDown) + oneOf(w.random, kb.Enter, " ", "+", "-", kb.Escape)
+	keys := oneOf(w.random, kb.ArrowLeft, kb.ArrowRight, kb.ArrowUp, kb.ArrowDown) +
+		oneOf(w.random, kb.Enter, " ", "+", "-", kb.Escape)
 	w.page.Press(keys)
 	return keys
 }

@@ -84,7 +84,9 @@ func TestOtherUsersNeedTheToken(t *testing.T) {
 	}
 	cookie, _, _ := strings.Cut(expect(303, guest, shared).Header.Get("Set-Cookie"), ";")
 	_, cookieValue, _ := strings.Cut(cookie, "=")
-	for _, path := range []string{"/", "/overview", "/setup", "/runs", "/changes", "/download/runs.csv", "/thumbnail.png"} {
+	for _, path := range []string{
+		"/", "/overview", "/setup", "/runs", "/changes", "/download/runs.csv", "/thumbnail.png",
+	} {
 		expect(200, owner, origin+path)
 		expect(200, root, origin+path)
 		expect(200, guest, origin+path, "Cookie", cookie)
@@ -93,7 +95,9 @@ func TestOtherUsersNeedTheToken(t *testing.T) {
 		expect(401, stranger, origin+path, "Cookie", cookie)
 		expect(401, stranger, origin+path+"?token="+cookieValue)
 	}
-	for _, path := range []string{"/runs/1", "/experiments/1", "/theory", "/api/2.0/mlflow/experiments/get?experiment_id=0"} {
+	for _, path := range []string{
+		"/runs/1", "/experiments/1", "/theory", "/api/2.0/mlflow/experiments/get?experiment_id=0",
+	} {
 		expect(401, stranger, origin+path)
 	}
 }
@@ -132,7 +136,8 @@ func TestOpenKeepsTheTokenOffTheCommandLine(t *testing.T) {
 	address, _ := url.Parse(printed.await(`Report: (\S+)\n`))
 	path := printed.await(`opened file://(\S+\.html)\n`)
 	content, _ := os.ReadFile(path)
-	if info, err := os.Stat(path); err != nil || info.Mode() != 0o600 || !strings.Contains(string(content), address.String()) {
+	if info, err := os.Stat(path); err != nil || info.Mode() != 0o600 ||
+		!strings.Contains(string(content), address.String()) {
 		t.Fatalf("the page that was opened: %v, %v\n%s", info, err, content)
 	}
 	printed.interrupt()

@@ -29,27 +29,37 @@ func planConfirmation(out io.Writer, plan *runner.Plan, g *grid.Grid) int64 {
 	confirms, asked := plan.Confirms()
 	switch {
 	case confirms && g.Confirm == grid.DefaultConfirm:
-		fmt.Fprintf(out, "Then the best settings are confirmed on fresh seeds, in at most %s more.\n", humanize.Bytes(uint64(confirmationRoom(plan, g))))
+		fmt.Fprintf(out, "Then the best settings are confirmed on fresh seeds, in at most %s more.\n",
+			humanize.Bytes(uint64(confirmationRoom(plan, g))))
 	case confirms:
-		fmt.Fprintf(out, "Then the best settings are scored on %s, in about %s more.\n", counted(g.Confirm, "fresh seed"), humanize.Bytes(uint64(diskBytes(asked))))
+		fmt.Fprintf(out, "Then the best settings are scored on %s, in about %s more.\n",
+			counted(g.Confirm, "fresh seed"), humanize.Bytes(uint64(diskBytes(asked))))
 	}
 	return diskBytes(asked)
 }
 
-// confirm takes each method's leading settings to fresh seeds, a stage at a time, and leaves the results in the ranking.
-func (f *runFlags) confirm(cmd *cobra.Command, database *db.DB, recorder *db.Recorder, plan *runner.Plan, ranking *report.Ranking) error {
+// confirm takes each method's leading settings to fresh seeds, a stage at a time, and leaves the results in the
+// ranking.
+func (f *runFlags) confirm(
+	cmd *cobra.Command, database *db.DB, recorder *db.Recorder, plan *runner.Plan, ranking *report.Ranking,
+) error {
 	ctx := cmd.Context()
 	start := time.Now()
 	computed := 0
-	effort := plan.Effort(ranking.Foresee, func(s runner.Size) float64 { return float64(diskBytes(s)) / float64(f.confirmationRoom) })
+	effort := plan.Effort(ranking.Foresee, func(s runner.Size) float64 {
+		return float64(diskBytes(s)) / float64(f.confirmationRoom)
+	})
 	if effort.Scoring == 0 && effort.Share != nil {
-		cmd.PrintErrln("Confirming would add too much to this grid's time or size. To do it all the same, put confirm = 10 at the top of the file.")
+		cmd.PrintErrln("Confirming would add too much to this grid's time or size. To do it all the same, " +
+			"put confirm = 10 at the top of the file.")
 	}
 	var last []record.Run
 	for stage := 0; ; stage++ {
 		fresh := plan.Confirmation(ranking.Trials(effort))
 		runs := slices.Collect(fresh.Runs())
-		if stage > 0 && slices.EqualFunc(runs, last, func(a, b record.Run) bool { return a.Key == b.Key && a.Stage == b.Stage }) {
+		if stage > 0 && slices.EqualFunc(runs, last, func(a, b record.Run) bool {
+			return a.Key == b.Key && a.Stage == b.Stage
+		}) {
 			break
 		}
 		last = runs
@@ -66,7 +76,8 @@ func (f *runFlags) confirm(cmd *cobra.Command, database *db.DB, recorder *db.Rec
 		computed += count
 	}
 	if computed > 0 {
-		cmd.PrintErrf("Confirmed with %s in %s.\n", counted(computed, "more run"), time.Since(start).Round(10*time.Millisecond))
+		cmd.PrintErrf("Confirmed with %s in %s.\n",
+			counted(computed, "more run"), time.Since(start).Round(10*time.Millisecond))
 	}
 	return nil
 }

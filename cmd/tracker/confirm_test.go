@@ -34,7 +34,8 @@ func TestConfirmationIsKeptApartAndNotRepeated(t *testing.T) {
 		}
 	}
 	again := tracker(t, dir, "run", "grid.toml")
-	if strings.Contains(again.stderr, "Confirmed with") || again.stdout != first.stdout || !strings.Contains(first.stderr, "Confirmed with") {
+	if strings.Contains(again.stderr, "Confirmed with") || again.stdout != first.stdout ||
+		!strings.Contains(first.stderr, "Confirmed with") {
 		t.Errorf("the second run said:\n%s%s", again.stderr, again.stdout)
 	}
 	id := fmt.Sprint(r.number(`SELECT max(id) FROM confirmations`))
@@ -42,22 +43,26 @@ func TestConfirmationIsKeptApartAndNotRepeated(t *testing.T) {
 
 	tracker(t, dir, "rm", "--unused")
 	tracker(t, dir, "merge", "tracker.db", "--db", "copy.db")
-	if copied := tracker(t, dir, "rank", "--db", "copy.db").stdout; copied != first.stdout || exported(t, dir, "--db", "copy.db").number(`SELECT count(*) FROM runs`) != 130 {
+	if copied := tracker(t, dir, "rank", "--db", "copy.db").stdout; copied != first.stdout ||
+		exported(t, dir, "--db", "copy.db").number(`SELECT count(*) FROM runs`) != 130 {
 		t.Errorf("a merged copy ranks otherwise, or has other runs:\n%s", copied)
 	}
 
 	writeFile(t, dir, "grid.toml", strings.Replace(grid, "confirm = 12", "confirm = 0", 1))
-	if off := tracker(t, dir, "run", "grid.toml").stdout; !strings.Contains(off, "Not confirmed") || ranked(t, dir)[0].Confirmed {
+	if off := tracker(t, dir, "run", "grid.toml").stdout; !strings.Contains(off, "Not confirmed") ||
+		ranked(t, dir)[0].Confirmed {
 		t.Errorf("with confirm = 0:\n%s", off)
 	}
 	if runs := exported(t, dir).number(`SELECT count(*) FROM runs`); runs != 130 {
 		t.Errorf("runs has %v rows once the confirmation runs are unused", runs)
 	}
 	writeFile(t, dir, "grid.toml", grid)
-	if back := tracker(t, dir, "run", "grid.toml"); strings.Contains(back.stderr, "Confirmed with") || back.stdout != first.stdout {
+	if back := tracker(t, dir, "run", "grid.toml"); strings.Contains(back.stderr, "Confirmed with") ||
+		back.stdout != first.stdout {
 		t.Errorf("the stored confirmation runs were not used again:\n%s%s", back.stderr, back.stdout)
 	}
-	if said := tracker(t, dir, "rm", "grid").stdout; !strings.Contains(said, "130 runs") || working(t, dir).number(`SELECT count(*) FROM chunks`) != 0 {
+	if said := tracker(t, dir, "rm", "grid").stdout; !strings.Contains(said, "130 runs") ||
+		working(t, dir).number(`SELECT count(*) FROM chunks`) != 0 {
 		t.Errorf("rm left some chunks, or said: %s", said)
 	}
 }
@@ -70,7 +75,8 @@ func TestConfirmationFollowsShardsAndSurvivesKills(t *testing.T) {
 	writeFile(t, dir, "grid.toml", grid)
 	tracker(t, dir, "run", "grid.toml", "--shard", "0/2")
 	tracker(t, dir, "run", "grid.toml", "--shard", "1/2")
-	if said := tracker(t, dir, "merge", "tracker.shard-0-of-2.db", "tracker.shard-1-of-2.db").stdout; !strings.Contains(said, "confirm") {
+	if said := tracker(t, dir, "merge", "tracker.shard-0-of-2.db",
+		"tracker.shard-1-of-2.db").stdout; !strings.Contains(said, "confirm") {
 		t.Errorf("merge does not say what is left to do:\n%s", said)
 	}
 	database := working(t, dir)
@@ -80,7 +86,8 @@ func TestConfirmationFollowsShardsAndSurvivesKills(t *testing.T) {
 		await(t, stage, func() bool { return database.number(`SELECT count(*) FROM confirming WHERE stage = ?`, stage) > 0 })
 		_ = cmd.Process.Signal(os.Kill) // it may just have ended
 		_ = cmd.Wait()
-		if ended := database.number(`SELECT count(*) FROM confirmations WHERE stage = 'scoring'`); ended < 4*300 && !strings.Contains(tracker(t, dir, "rank").stdout, "Not confirmed") {
+		if ended := database.number(`SELECT count(*) FROM confirmations WHERE stage = 'scoring'`); ended < 4*300 &&
+			!strings.Contains(tracker(t, dir, "rank").stdout, "Not confirmed") {
 			t.Errorf("the answer is confirmed after %v scoring runs", ended)
 		}
 	}
@@ -115,7 +122,8 @@ func TestTheAnswerHoldsOnOtherSeeds(t *testing.T) {
 			}
 			const costs = `SELECT coalesce(passes_to_settle, 9e999) FROM runs WHERE method = ? AND eta = ? ORDER BY 1 LIMIT 1 OFFSET ?`
 			if math.IsInf(truth.number(costs, m.Method, *m.Eta, unseen*9/10-1), 1) || !m.Confirmed {
-				t.Errorf("trial %d: %s at η = %v is not confirmed, or converges on under 90%% of unseen seeds", trial, m.Method, *m.Eta)
+				t.Errorf("trial %d: %s at η = %v is not confirmed, or converges on under 90%% of unseen seeds",
+					trial, m.Method, *m.Eta)
 			}
 			intervals++
 			if median := truth.number(costs, m.Method, *m.Eta, unseen/2); *m.Low <= median && median <= *m.High {

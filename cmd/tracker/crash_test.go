@@ -108,7 +108,9 @@ func checkSurvivors(t *testing.T, dir string, want map[string][sha256.Size]byte)
 	defer db.Close()
 	var verdict string
 	var tables int
-	if err := cmp.Or(db.QueryRow(`PRAGMA integrity_check`).Scan(&verdict), db.QueryRow(`SELECT count(*) FROM sqlite_schema WHERE name = 'chunks'`).Scan(&tables)); err != nil || verdict != "ok" {
+	if err := cmp.Or(db.QueryRow(`PRAGMA integrity_check`).Scan(&verdict),
+		db.QueryRow(`SELECT count(*) FROM sqlite_schema WHERE name = 'chunks'`).Scan(&tables)); err != nil ||
+		verdict != "ok" {
 		t.Fatalf("integrity check: %q, %v", verdict, err)
 	}
 	if tables == 0 {
@@ -154,7 +156,8 @@ func TestRunsOnAFullDiskFinishWithTheSameBits(t *testing.T) {
 			testkit.Lack(t, "needs the right to mount a small disk in a namespace of its own")
 		}
 		self, _ := os.Executable()
-		cmd := exec.Command(unshare, "-m", "sh", "-c", `mount -t tmpfs -o size=48m small "$TRACKER_SMALL_DISK" && exec "$@"`, "sh",
+		cmd := exec.Command(unshare, "-m", "sh", "-c",
+			`mount -t tmpfs -o size=48m small "$TRACKER_SMALL_DISK" && exec "$@"`, "sh",
 			self, "-test.v", "-test.timeout=0", "-test.run=^"+t.Name()+"$")
 		cmd.Env = append(os.Environ(), "TRACKER_SMALL_DISK="+t.TempDir())
 		output, err := cmd.CombinedOutput()
@@ -165,7 +168,9 @@ func TestRunsOnAFullDiskFinishWithTheSameBits(t *testing.T) {
 		return
 	}
 	ballast := filepath.Join(disk, "ballast")
-	survive(t, disk, 3, func(*os.Process) { _ = os.WriteFile(ballast, make([]byte, 48<<20), 0o644) }, func(status int, stderr string) {
+	survive(t, disk, 3, func(*os.Process) {
+		_ = os.WriteFile(ballast, make([]byte, 48<<20), 0o644)
+	}, func(status int, stderr string) {
 		if status != 0 && !strings.Contains(stderr, "disk") {
 			t.Errorf("status %d does not name the disk:\n%s", status, stderr)
 		}

@@ -55,7 +55,8 @@ func TestAwkwardInputsGiveOneOptimum(t *testing.T) {
 func TestOneTableInEveryFormatGivesTheSameRuns(t *testing.T) {
 	dir := t.TempDir()
 	for i, name := range []string{"table.csv", "indexed.parquet", "sheets.xlsx", "mac.zip"} {
-		problem := input(t, "formats/"+name) + "model = \"logistic\"\nl2 = 0.1\nignore = [\"day\"]\nmissing = \"fill\"\nscale = \"columns\"\n"
+		problem := input(t, "formats/"+name) +
+			"model = \"logistic\"\nl2 = 0.1\nignore = [\"day\"]\nmissing = \"fill\"\nscale = \"columns\"\n"
 		if name == "sheets.xlsx" {
 			problem += `sheet = "Data"`
 		}
@@ -75,7 +76,8 @@ func TestInitReadsTheSheetThatItIsTold(t *testing.T) {
 		t.Fatal(err)
 	}
 	tracker(t, dir, "init", "--data", book, "--sheet", "Summary")
-	if r := tracker(t, dir, "run", "grid.toml", "--dry-run"); !strings.Contains(r.stdout+r.stderr, `sheet "Summary": Excel`) {
+	if r := tracker(t, dir, "run", "grid.toml", "--dry-run"); !strings.Contains(r.stdout+r.stderr,
+		`sheet "Summary": Excel`) {
 		t.Errorf("the plan is:\n%s%s", r.stdout, r.stderr)
 	}
 }
@@ -85,7 +87,8 @@ func TestHardInputsAreFitted(t *testing.T) {
 	if got := r.number("SELECT optimal_objective FROM problems"); !(math.Abs(got/-620.7322730493008-1) < 1e-12) {
 		t.Errorf("F* = %v", got)
 	}
-	r = ran(t, "passes = 100\nseeds = 50\n[[problem]]\n"+input(t, "three-points.libsvm")+"model = \"linear\"\nl2 = 0.35\nl1 = 0.15\n[[sweep]]\nmethods = \"saga\"\n")
+	r = ran(t, "passes = 100\nseeds = 50\n[[problem]]\n"+input(t, "three-points.libsvm")+
+		"model = \"linear\"\nl2 = 0.35\nl1 = 0.15\n[[sweep]]\nmethods = \"saga\"\n")
 	if got := r.number("SELECT value FROM optima"); !(math.Abs(got-0.50819672) < 1e-8) {
 		t.Errorf("x* = %v", got)
 	}

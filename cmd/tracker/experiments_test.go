@@ -26,7 +26,8 @@ func TestAGridKeepsItsRunsAndItsTableWhileAnEditRuns(t *testing.T) {
 	tracker(t, dir, "run", "grid.toml", "--shard", "0/2", "--db", "tracker.db")
 	// The first version waits for one run that the test holds.
 	w, release := working(t, dir), pretendOwner(t, dir)
-	dbtest.Must(w.db.Exec(`INSERT INTO claims SELECT max(id), 1000 FROM planned_runs WHERE id NOT IN (SELECT id FROM runs)`))
+	dbtest.Must(
+		w.db.Exec(`INSERT INTO claims SELECT max(id), 1000 FROM planned_runs WHERE id NOT IN (SELECT id FROM runs)`))
 	var stdout, stderr bytes.Buffer
 	first := command(dir, "run", "grid.toml")
 	first.Stdout, first.Stderr = &stdout, &stderr
@@ -41,7 +42,8 @@ func TestAGridKeepsItsRunsAndItsTableWhileAnEditRuns(t *testing.T) {
 	tracker(t, dir, "rm", "grid", "--unused")
 	wantRefusal(t, dir, "is running", "rm", "grid-before-edit")
 	release()
-	if err := first.Wait(); err != nil || !strings.Contains(stdout.String(), "saga") || strings.Contains(stdout.String(), "svrg") {
+	if err := first.Wait(); err != nil || !strings.Contains(stdout.String(), "saga") ||
+		strings.Contains(stdout.String(), "svrg") {
 		t.Errorf("the first version ended with %v:\n%s%s", err, &stderr, &stdout)
 	}
 	wantNumbers(t, w, map[string]float64{`SELECT count(*) FROM runs`: 8, `SELECT count(*) FROM experiments`: 0})
@@ -55,7 +57,8 @@ func TestRunsRemovedWhileAGridStartsAreComputedAgain(t *testing.T) {
 	// A removal commits after the plan has seen the runs, and before the grid can hold them.
 	w := working(t, dir)
 	removal := dbtest.Must(w.db.Begin())
-	dbtest.Must(removal.Exec(`DELETE FROM experiments; DELETE FROM members; DELETE FROM planned_runs; DELETE FROM summaries;
+	dbtest.Must(
+		removal.Exec(`DELETE FROM experiments; DELETE FROM members; DELETE FROM planned_runs; DELETE FROM summaries;
 		DELETE FROM chunks; UPDATE changes SET removals = removals + 1`))
 	cmd := command(dir, "run", "grid.toml")
 	stderr := dbtest.Must(cmd.StderrPipe())

@@ -39,7 +39,8 @@ The tables are ` + db.TableNames() + `.`,
 	flags.Int64Var(&o.Every, "every", 1, "only the iterations that are multiples of `N`, and each run's last")
 	flags.BoolVar(&o.Force, "force", false, "replace the file if it exists")
 	problem := flags.String("problem", "", "for .npz: the problem's `name` or id, where there are several")
-	_ = cmd.RegisterFlagCompletionFunc("table", cobra.FixedCompletions(strings.Split(db.TableNames(), ", "), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("table",
+		cobra.FixedCompletions(strings.Split(db.TableNames(), ", "), cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("experiment", completeExperiments(path))
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

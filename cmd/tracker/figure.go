@@ -42,7 +42,8 @@ func figureCommand() *cobra.Command {
 		Use:   "figure {KIND FILE | FILE.toml}",
 		Short: "Draw a chart as PDF, SVG or PNG, fit for a paper",
 		Long: "Draw a chart as PDF, SVG or PNG, fit for a paper.\n\nKIND is one of " + strings.Join(figure.Kinds, ", ") +
-			". FILE's extension chooses the format.\nA difference map compares the two --methods. Other flags override --view.\n\n" +
+			". FILE's extension chooses the format.\nA difference map compares the two --methods. " +
+			"Other flags override --view.\n\n" +
 			"Given a TOML file, it draws each [[figure]] table in it. The Download menu of a chart in the report gives one.",
 		Example: "  tracker figure figures.toml\n" +
 			"  tracker figure heatmap stability.pdf --methods sgdm,sppam --metric passes\n" +
@@ -69,7 +70,8 @@ func figureCommand() *cobra.Command {
 	}
 	flags.String("view", "", "take the choices from the `URL` of a page of the report")
 	flags.StringSlice("methods", nil, "the methods' `names`, with commas between (default: all)")
-	flags.String("metric", "", "the `name` of a series or, but for convergence, one of "+strings.Join(report.Colourings(), ", "))
+	flags.String("metric", "",
+		"the `name` of a series or, but for convergence, one of "+strings.Join(report.Colourings(), ", "))
 	flags.String("metric-at", "", "which value of the series stands for a run: `last`, best, lowest or highest")
 	flags.StringArray("at", nil, "hold a swept parameter, as `NAME=VALUE` (default: each method's best)")
 	width := flags.Float64("width", figure.DefaultWidth, "the figure's width in `inches`")
@@ -161,9 +163,12 @@ func figureView(flags *pflag.FlagSet, kind string) (report.View, error) {
 	} else if len(methods) > 0 {
 		query["method"] = methods
 	}
-	metricKey := map[string]string{"heatmap": "colour", "difference": "colour", "convergence": "metric", "sensitivity": "metric"}[kind]
+	metricKey := map[string]string{
+		"heatmap": "colour", "difference": "colour", "convergence": "metric", "sensitivity": "metric",
+	}[kind]
 	if metricKey == "" && (flags.Changed("metric") || flags.Changed("at")) {
-		return report.View{}, mistake.Errorf("the %s figure shows each method's passes to settle at its best, so it takes no --metric or --at", kind)
+		return report.View{}, mistake.Errorf(
+			"the %s figure shows each method's passes to settle at its best, so it takes no --metric or --at", kind)
 	}
 	if kind == "sensitivity" && flags.Changed("against") { // it has no other axis to choose
 		query.Set(metricKey, text("against"))

@@ -42,7 +42,8 @@ func drawFigures(cmd *cobra.Command, d *db.DB, file *grid.FigureFile) error {
 	return nil
 }
 
-// saveFigures writes each file while those before it are still only partial, so that a failure leaves them all as they were.
+// saveFigures writes each file while those before it are still only partial, so that a failure leaves them all as
+// they were.
 func saveFigures(figures []grid.Figure, drawn []figure.Drawn) error {
 	if len(figures) == 0 {
 		return nil

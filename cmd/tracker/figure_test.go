@@ -75,7 +75,8 @@ func TestFigure(t *testing.T) {
 		}
 	})
 	t.Run("a URL gives the same figure as flags, which override it", func(t *testing.T) {
-		byURL := draw(t, "heatmap", "a.svg", "--view", "http://127.0.0.1:8080/overview?experiment=grid&method=sgdm&colour=rate&y=batch#top", "--metric", "share")
+		byURL := draw(t, "heatmap", "a.svg", "--view",
+			"http://127.0.0.1:8080/overview?experiment=grid&method=sgdm&colour=rate&y=batch#top", "--metric", "share")
 		if !bytes.Equal(byURL, draw(t, "heatmap", "a.svg", "--methods", "sgdm", "--metric", "share", "--y", "batch")) {
 			t.Error("the figures differ")
 		}
@@ -93,8 +94,9 @@ func TestFigure(t *testing.T) {
 			t.Error("the PDF holds a bitmap")
 		}
 		table := tracker(t, dir, "rank", "--format", "latex").stdout
-		writeFile(t, dir, "paper.tex", `\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\noindent\includegraphics{a.pdf}`+
-			"\n\n"+table+`\end{document}`)
+		writeFile(t, dir, "paper.tex",
+			`\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\noindent\includegraphics{a.pdf}`+
+				"\n\n"+table+`\end{document}`)
 		latex := exec.Command(testkit.Program(t, "pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "paper.tex")
 		latex.Dir = dir
 		if log, err := latex.CombinedOutput(); err != nil || bytes.Contains(log, []byte("pdfTeX warning")) {
@@ -141,7 +143,8 @@ func TestFigure(t *testing.T) {
 
 func TestFiguresOfAFile(t *testing.T) {
 	dir := t.TempDir()
-	const grid = "confirm = 0\n" + figureGrid + "[[problem]]\nname = \"second\"\nmodel = \"linear\"\nrows = 20\nfeatures = 3\n"
+	const grid = "confirm = 0\n" + figureGrid +
+		"[[problem]]\nname = \"second\"\nmodel = \"linear\"\nrows = 20\nfeatures = 3\n"
 	const figures = `
 [[figure]]
 kind = "convergence"
@@ -170,12 +173,14 @@ theory = false
 	// A grid's figures are of its own experiment, and lie beside it, though a newer one has its name.
 	other := filepath.Join(dir, "other")
 	dbtest.Must(0, os.Mkdir(other, 0o777))
-	writeFile(t, other, "grid.toml", "confirm = 0\n[[problem]]\nmodel = \"linear\"\nrows = 9\nfeatures = 2\n[[sweep]]\nmethods = \"gd\"\n")
+	writeFile(t, other, "grid.toml",
+		"confirm = 0\n[[problem]]\nmodel = \"linear\"\nrows = 9\nfeatures = 2\n[[sweep]]\nmethods = \"gd\"\n")
 	tracker(t, other, "run", "grid.toml", "--db", "../tracker.db")
 	printed := tracker(t, other, "figure", "../grid.toml", "--db", "../tracker.db").stdout
 	svg := readText(t, filepath.Join(dir, "curves.svg"))
 	pdf := readText(t, filepath.Join(dir, "maps.pdf"))
-	if !regexp.MustCompile(`(?s)>Noiseless<.*#123456.*>&lt;b&gt;&amp;<.*>SPPAM<.*>sgd`).MatchString(svg) || strings.Contains(svg, "sgdm") {
+	if !regexp.MustCompile(`(?s)>Noiseless<.*#123456.*>&lt;b&gt;&amp;<.*>SPPAM<.*>sgd`).MatchString(svg) ||
+		strings.Contains(svg, "sgdm") {
 		t.Errorf("the figure is not as its table says:\n%.2000s", svg)
 	}
 	if !strings.Contains(printed, "On Noiseless: SPPAM, η = ") {

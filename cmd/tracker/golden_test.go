@@ -66,7 +66,8 @@ func checkGolden(t *testing.T, r results) {
 		got, found := measured[name]
 		objective, distance := parse(t, row[9]), parse(t, row[10])
 		_, allowed := goldenTolerances(row[0])
-		if !found || !(math.Abs(got[0]-objective) <= 1e-9*math.Abs(objective)) || !(math.Abs(got[1]-distance) <= max(allowed*distance, 1e-18)) {
+		if !found || !(math.Abs(got[0]-objective) <= 1e-9*math.Abs(objective)) ||
+			!(math.Abs(got[1]-distance) <= max(allowed*distance, 1e-18)) {
 			t.Errorf("%s: objective and distance %v, want %v and %v", name, got, objective, distance)
 		}
 	}

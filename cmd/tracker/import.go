@@ -24,8 +24,10 @@ func importCommand() *cobra.Command {
 		Long: `Import sweeps that already exist. A table has a row for each run and step: the columns that are
 constant within runs are parameters, and the others series. The sources stay as they are,
 and importing one again brings its runs up to date.`,
-		Example: "  tracker import sweep.csv --run run --step epoch --method optimizer\n  tracker import mlruns\n  tracker import mlflow.db",
-		Args:    cobra.MinimumNArgs(1),
+		Example: `  tracker import sweep.csv --run run --step epoch --method optimizer
+  tracker import mlruns
+  tracker import mlflow.db`,
+		Args: cobra.MinimumNArgs(1),
 	}
 	path := databaseFlag(cmd)
 	flags := cmd.Flags()
@@ -39,7 +41,8 @@ and importing one again brings its runs up to date.`,
 	flags.StringArrayVar(&o.Series, "series", nil, "a `column` that is a series, even if it is constant; may be repeated")
 	flags.StringVar(&o.Sheet, "sheet", "", "a workbook's `sheet`, where it has several")
 	flags.StringVar(&o.Decimal, "decimal", "", "a table's decimal `mark`, . or ,")
-	flags.StringVar(&o.Experiment, "experiment", "", "put the runs in the experiment of this `name`, not in the table's or their own")
+	flags.StringVar(&o.Experiment, "experiment", "",
+		"put the runs in the experiment of this `name`, not in the table's or their own")
 	replace := flags.Bool("replace", false, "let a table's runs replace other stored runs of the same names")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		for _, role := range outside.AllRoles {

@@ -54,7 +54,8 @@ func TestImportTheManualsTable(t *testing.T) {
 	imported(strings.ReplaceAll(grown, "adam", "lion"), "1 brought up to date", "--replace")
 	imported(table, "2 new runs.", "--experiment", "another")
 
-	if r := finish(t, command(dir, "import", "tracker.db", "--db", "other.db")); r.status != 2 || !strings.Contains(r.stderr, "tracker merge") {
+	if r := finish(t, command(dir, "import", "tracker.db", "--db", "other.db")); r.status != 2 ||
+		!strings.Contains(r.stderr, "tracker merge") {
 		t.Errorf("status %d: %s", r.status, r.stderr)
 	}
 }
@@ -112,12 +113,14 @@ func TestImportEqualsLoggingLive(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if said := tracker(t, s.dir, "import", "moved/mlflow.db", "--db", "moved.db").stdout; !strings.Contains(said, "10 new runs, 4 artifacts") {
+	if said := tracker(t, s.dir, "import", "moved/mlflow.db", "--db",
+		"moved.db").stdout; !strings.Contains(said, "10 new runs, 4 artifacts") {
 		t.Error(said)
 	}
 }
 
-// TestImportTheClusterRecipe runs the manual's job script as Slurm would, for two tasks at once, of which one is killed.
+// TestImportTheClusterRecipe runs the manual's job script as Slurm would, for two tasks at once, of which one is
+// killed.
 func TestImportTheClusterRecipe(t *testing.T) {
 	python := testkit.Python(t)
 	shell := testkit.Program(t, "bash")
@@ -179,7 +182,8 @@ func BenchmarkImportAMillionRows(b *testing.B) {
 			table.Flush()
 			file.Close()
 			for i := 0; b.Loop(); i++ {
-				tracker(b, dir, "import", "sweep.csv", "--run", "run", "--step", "step", "--method", "optimizer", "--db", fmt.Sprint(i, ".db"))
+				tracker(b, dir, "import", "sweep.csv", "--run", "run", "--step", "step",
+					"--method", "optimizer", "--db", fmt.Sprint(i, ".db"))
 			}
 		})
 	}

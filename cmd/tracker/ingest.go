@@ -26,7 +26,8 @@ func serveIngest(cmd *cobra.Command, path string, options *serveOptions) error {
 	token := os.Getenv("MLFLOW_TRACKING_TOKEN")
 	if token == "" {
 		if token, err = ingest.Token(path); err != nil {
-			fmt.Fprintf(cmd.ErrOrStderr(), "The token will change with each start, unless you set MLFLOW_TRACKING_TOKEN: %v\n", err)
+			fmt.Fprintf(cmd.ErrOrStderr(),
+				"The token will change with each start, unless you set MLFLOW_TRACKING_TOKEN: %v\n", err)
 			token = rand.Text()
 		}
 	}

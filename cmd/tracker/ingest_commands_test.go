@@ -52,7 +52,8 @@ func TestCommandsHideNoUnfinishedRun(t *testing.T) {
 	s.logRun(5, "FINISHED")
 	wantIn(t, tracker(t, dir, "rank").stdout, "η = 4")
 
-	if status, page := fetchPage(s.report, "runs/"+running); status != http.StatusOK || !strings.Contains(page, "running") {
+	if status, page := fetchPage(s.report, "runs/"+running); status != http.StatusOK ||
+		!strings.Contains(page, "running") {
 		t.Errorf("the page of a running run has status %d", status)
 	}
 	if _, page := fetchPage(s.report, "experiments/0"); !strings.Contains(page, "η = 4") {
@@ -61,7 +62,8 @@ func TestCommandsHideNoUnfinishedRun(t *testing.T) {
 
 	wantIn(t, tracker(t, dir, "merge", "tracker.db", "--db", "copy.db").stdout,
 		"5 new runs", "Default has 5 runs, of which 2 finished, 1 running, 1 failed, 1 killed.")
-	wantIn(t, ask(t, dir, `SELECT eta, outcome, final_objective, length(name) FROM runs JOIN logged_runs ON run_id = id`, "--db", "copy.db"),
+	wantIn(t, ask(t, dir,
+		`SELECT eta, outcome, final_objective, length(name) FROM runs JOIN logged_runs ON run_id = id`, "--db", "copy.db"),
 		"4,stable,4,8\n3,failed,,8\n2,killed,,8\n1,running,,8\n5,stable,5,8")
 	wantIn(t, tracker(t, dir, "rm", "Default", "--db", "copy.db").stdout, "5 runs (1 running, 1 failed, 1 killed)")
 }
@@ -82,7 +84,8 @@ func TestARunningRunHasALiveCurve(t *testing.T) {
 	dbtest.Check(s.upload(run, "notes/a.html", strings.NewReader("<script>")))
 	page.Open(s.uri + "/runs/" + run)
 	wantIn(t, page.Text("#logged"), "<b>none", "notes/a.html")
-	if _, body := fetchPage(s.report, browsertest.Eval[string](page, `document.querySelector("#artifacts a").href`)); body != "<script>" {
+	if _, body := fetchPage(s.report,
+		browsertest.Eval[string](page, `document.querySelector("#artifacts a").href`)); body != "<script>" {
 		t.Errorf("the artifact's link gives %q", body)
 	}
 }
@@ -130,7 +133,8 @@ func TestAnUploadSurvivesAKillWholeOrNotAtAll(t *testing.T) {
 	s.kill()
 
 	s = ingesting(t, dir)
-	if status, text := fetchPage(s.report, "runs/"+run+"/artifact?path=model.html"); status != http.StatusOK || text != "the first version" {
+	if status, text := fetchPage(s.report, "runs/"+run+"/artifact?path=model.html"); status != http.StatusOK ||
+		text != "the first version" {
 		t.Errorf("the artifact has status %d and %d bytes", status, len(text))
 	}
 	dbtest.Check(s.upload(run, "another", strings.NewReader("")))

@@ -20,7 +20,8 @@ func logScript(t *testing.T, packages, script string, args ...string) (ingestSer
 func (s ingestServer) wantRows(experiment, columns, want string) {
 	s.t.Helper()
 	got := ask(s.t, s.dir, `SELECT `+columns+` FROM runs r JOIN logged_runs l ON l.run_id = r.id WHERE r.id IN (
-		SELECT run_id FROM experiment_runs JOIN experiments e ON e.id = experiment_id WHERE e.name = '`+experiment+`') ORDER BY eta, r.id`)
+		SELECT run_id FROM experiment_runs JOIN experiments e ON e.id = experiment_id WHERE e.name = '`+
+		experiment+`') ORDER BY eta, r.id`)
 	got = strings.ReplaceAll(got, "\n", " ")
 	if got != want {
 		s.t.Errorf("%s has\n%s, want\n%s", experiment, got, want)
@@ -39,7 +40,8 @@ func TestIngestLightningsAutolog(t *testing.T) {
 
 func TestIngestLightningsLogger(t *testing.T) {
 	s, _ := logScript(t, "lightning", "lightning_sweep.py", "logger")
-	s.wantRows("logger", "eta, beta, status, outcome, "+hasArtifact("*.ckpt"), "0.001,0.9,finished,untrained,1 0.1,0.9,finished,stable,1")
+	s.wantRows("logger", "eta, beta, status, outcome, "+hasArtifact("*.ckpt"),
+		"0.001,0.9,finished,untrained,1 0.1,0.9,finished,stable,1")
 }
 
 func TestIngestScikitLearnsAutolog(t *testing.T) {
@@ -62,7 +64,8 @@ func TestIngestSweepsAsPeopleLogThem(t *testing.T) {
 	rank := func(experiment string, flags ...string) string {
 		return tracker(t, s.dir, append([]string{"rank", "--experiment", experiment}, flags...)...).stdout
 	}
-	s.wantRows("nested", "method, eta, outcome", "plain,,parent heavy,,parent plain,0.01,stable heavy,0.01,stable plain,0.1,stable heavy,0.1,stable")
+	s.wantRows("nested", "method, eta, outcome",
+		"plain,,parent heavy,,parent plain,0.01,stable heavy,0.01,stable plain,0.1,stable heavy,0.1,stable")
 	wantIn(t, rank("nested"), "heavy at η = 0.1")
 	for experiment, method := range map[string]string{"twice": "outside", "prefixed": "sgd"} {
 		if cells := heatmapCells(t, s.dir, experiment, 1); cells[method] != 6 {
@@ -72,5 +75,6 @@ func TestIngestSweepsAsPeopleLogThem(t *testing.T) {
 	wantIn(t, rank("rmse"), "η = 0.5, β = 0 ", "rmse")
 	wantIn(t, rank("last-only"), "η = 0.1")
 	wantIn(t, rank("last-only", "--at", "best"), "η = 1")
-	s.wantRows("autolog", "method, eta, status, (SELECT count(*) > 0 FROM series_summaries s WHERE s.run_id = r.id)", "SGDRegressor,0.01,finished,1")
+	s.wantRows("autolog", "method, eta, status, (SELECT count(*) > 0 FROM series_summaries s WHERE s.run_id = r.id)",
+		"SGDRegressor,0.01,finished,1")
 }

@@ -35,7 +35,9 @@ type ingestServer struct {
 func ingesting(t *testing.T, dir string, environment ...string) ingestServer {
 	t.Helper()
 	cmd := command(dir, "serve", "--ingest", "--addr", "127.0.0.1:0")
-	cmd.Env = slices.Concat(cmd.Env, []string{"HOME=" + dir, "XDG_CONFIG_HOME=" + dir, "AppData=" + dir, "MLFLOW_TRACKING_TOKEN="}, environment)
+	cmd.Env = slices.Concat(cmd.Env, []string{
+		"HOME=" + dir, "XDG_CONFIG_HOME=" + dir, "AppData=" + dir, "MLFLOW_TRACKING_TOKEN=",
+	}, environment)
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -70,7 +72,8 @@ func (s ingestServer) python(script string, args ...string) string {
 	script, _ = filepath.Abs(script)
 	cmd := exec.Command(testkit.Python(s.t), append([]string{script}, args...)...)
 	cmd.Dir = s.dir
-	cmd.Env = append(os.Environ(), "MLFLOW_TRACKING_URI="+s.uri, "MLFLOW_TRACKING_TOKEN="+s.token, "MLFLOW_DISABLE_TELEMETRY=true",
+	cmd.Env = append(os.Environ(), "MLFLOW_TRACKING_URI="+s.uri,
+		"MLFLOW_TRACKING_TOKEN="+s.token, "MLFLOW_DISABLE_TELEMETRY=true",
 		"MLFLOW_REQUIREMENTS_INFERENCE_TIMEOUT=1") // the client would import everything again for each model
 	r := finish(s.t, cmd)
 	if r.status != 0 {
@@ -138,7 +141,8 @@ func TestIngestKeepsAcknowledgedWritesThroughKills(t *testing.T) {
 	for round := range 4 {
 		killed, enough := make(chan struct{}), acknowledged+20
 		// As a client would, this starts with the write that the last kill left unanswered.
-		for s.call("POST", "runs/log-metric", fmt.Sprintf(`{"run_id":%q,"key":"loss","step":%d,"value":%[2]d}`, id, acknowledged), new(any)) == nil {
+		for s.call("POST", "runs/log-metric",
+			fmt.Sprintf(`{"run_id":%q,"key":"loss","step":%d,"value":%[2]d}`, id, acknowledged), new(any)) == nil {
 			acknowledged++
 			if acknowledged == enough {
 				time.AfterFunc(time.Duration(1+3*round)*time.Millisecond, func() { s.kill(); close(killed) })
@@ -192,7 +196,9 @@ func TestIngestTheManualsTrainingLoop(t *testing.T) {
 		t.Errorf("the heatmaps have %v cells", cells)
 	}
 	// Heavy ball on x²/2 is stable for η < 2(1 + β).
-	wantNumbers(t, exported(t, s.dir), map[string]float64{`SELECT count(*) FROM runs WHERE (outcome = 'stable') = (eta < 2 * (1 + beta))`: 12})
+	wantNumbers(t, exported(t, s.dir), map[string]float64{
+		`SELECT count(*) FROM runs WHERE (outcome = 'stable') = (eta < 2 * (1 + beta))`: 12,
+	})
 }
 
 func TestIngestTheExampleBesideSPPAM(t *testing.T) {
@@ -220,7 +226,8 @@ func TestIngestTheExampleBesideSPPAM(t *testing.T) {
 		`SELECT max(passes) FROM runs WHERE method = 'qhm'`:                                          25,
 	})
 	// NumPy's objective at x₀ is the engine's only if the exported problem is the very same.
-	if start := r.number(`SELECT max(abs(relative_gap - 1)) FROM iterates WHERE iteration = 0`); !(math.Abs(start) < 1e-12) {
+	if start := r.number(
+		`SELECT max(abs(relative_gap - 1)) FROM iterates WHERE iteration = 0`); !(math.Abs(start) < 1e-12) {
 		t.Errorf("the relative gap at x₀ is off by %v", start)
 	}
 

@@ -30,8 +30,11 @@ func initCommand() *cobra.Command {
 		Short: "Write a commented grid file: an example, or one fitted to your data",
 		Long: "Write a commented grid.toml, never over an existing file. With --data it proposes a label, a model,\n" +
 			"scaling, step sizes and a budget for those files. Otherwise it is one of these examples,\n" +
-			"of which those with an extension are written under their own names:\n\n" + strings.TrimSuffix(listExamples("  "), "\n"),
-		Example: "  tracker init\n  tracker init --data train.csv --target price\n  tracker init --data a9a.bz2 mushrooms --output both.toml",
+			"of which those with an extension are written under their own names:\n\n" +
+			strings.TrimSuffix(listExamples("  "), "\n"),
+		Example: `  tracker init
+  tracker init --data train.csv --target price
+  tracker init --data a9a.bz2 mushrooms --output both.toml`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("data") {
 				return nil
@@ -66,7 +69,8 @@ func initCommand() *cobra.Command {
 		cmd.ValidArgs = append(cmd.ValidArgs, cobra.CompletionWithDesc(example.Name, example.Description))
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&request.Data, "data", nil, "fit the grid to this `file` and any that follow: tables, LIBSVM or .npz")
+	flags.StringArrayVar(&request.Data, "data", nil,
+		"fit the grid to this `file` and any that follow: tables, LIBSVM or .npz")
 	flags.StringVar(&request.Target, "target", "", "with --data: the label's `column`, by name or number")
 	flags.StringArrayVar(&request.Ignore, "ignore", nil, "with --data: a `column` to leave out; may be repeated")
 	flags.StringVar(&request.Model, "model", "", "with --data: the `model`, "+starter.ModelChoice)
@@ -125,7 +129,9 @@ func proposeGrid(cmd *cobra.Command, request starter.Request) (string, error) {
 }
 
 // askForLabel lists the candidates by letter, since columns have numbers of their own.
-func askForLabel(ctx context.Context, answers *bufio.Scanner, out io.Writer, file string, candidates []starter.Candidate) (int, error) {
+func askForLabel(
+	ctx context.Context, answers *bufio.Scanner, out io.Writer, file string, candidates []starter.Candidate,
+) (int, error) {
 	fmt.Fprintf(out, "Which column of %s is the label?\n", file)
 	for i, c := range candidates {
 		fmt.Fprintf(out, "  %c) %s\n", 'a'+i, c)
@@ -157,7 +163,8 @@ func findExample(name string) (examples.Example, error) {
 			return example, nil
 		}
 	}
-	return examples.Example{}, mistake.Errorf("there is no example %q; for a data file use --data FILE. The examples are:\n%s",
+	return examples.Example{}, mistake.Errorf(
+		"there is no example %q; for a data file use --data FILE. The examples are:\n%s",
 		name, strings.TrimSuffix(listExamples("  "), "\n"))
 }
 

@@ -39,7 +39,8 @@ func TestInitWithSeveralFiles(t *testing.T) {
 	writeFile(t, dir, "a.tsv", smallTable("u,y,w", 400))
 	tracker(t, dir, "init", "--data", "a.csv", "a.tsv")
 	plan := tracker(t, dir, "run", "grid.toml", "--dry-run").stdout
-	if !strings.Contains(plan, "a.csv: logistic, 40 rows") || !strings.Contains(plan, "a.tsv: linear, 320 rows") || strings.Contains(plan, "Left out") {
+	if !strings.Contains(plan, "a.csv: logistic, 40 rows") ||
+		!strings.Contains(plan, "a.tsv: linear, 320 rows") || strings.Contains(plan, "Left out") {
 		t.Errorf("the plan is:\n%s", plan)
 	}
 	editGrid(t, dir, "# hidden", "hidden")
@@ -54,7 +55,8 @@ func TestInitWithSeveralFiles(t *testing.T) {
 		"b.csv: no such file":        {"--data", "a.csv", "b.csv"},
 	} {
 		r := finish(t, command(dir, append([]string{"init", "-o", "new.toml"}, args...)...))
-		if _, err := os.Stat(filepath.Join(dir, "new.toml")); r.status != 2 || err == nil || !strings.Contains(r.stderr, want) {
+		if _, err := os.Stat(filepath.Join(dir, "new.toml")); r.status != 2 ||
+			err == nil || !strings.Contains(r.stderr, want) {
 			t.Errorf("%q: status %d, %s", args, r.status, r.stderr)
 		}
 	}
@@ -65,7 +67,8 @@ func TestAskForLabel(t *testing.T) {
 	for typed, want := range map[string]int{"\n": 0, " B\n": 1, "c\n9\nb\n": 1, "": -1} {
 		var asked strings.Builder
 		got, err := askForLabel(t.Context(), bufio.NewScanner(strings.NewReader(typed)), &asked, "a.csv", candidates)
-		if (err != nil) != (want < 0) || err == nil && got != want || !strings.Contains(asked.String(), `b) column "age": numbers`) {
+		if (err != nil) != (want < 0) || err == nil && got != want ||
+			!strings.Contains(asked.String(), `b) column "age": numbers`) {
 			t.Errorf("%q gave %d, %v, after:\n%s", typed, got, err, &asked)
 		}
 	}
@@ -110,7 +113,8 @@ func TestInitOnPublicData(t *testing.T) {
 			}
 			r := tracker(t, dir, "run", "grid.toml")
 			answer := strings.Join(strings.Fields(r.stdout+r.stderr), " ")
-			if !strings.Contains(answer, "Confirmed: each setting") || !strings.Contains(answer, "adamw") || strings.Contains(answer, "not be certified") {
+			if !strings.Contains(answer, "Confirmed: each setting") || !strings.Contains(answer, "adamw") ||
+				strings.Contains(answer, "not be certified") {
 				t.Errorf("the answer is not confirmed:\n%s%s", r.stdout, r.stderr)
 			}
 			if whole && (strings.Contains(answer, "on the grid for") || strings.Contains(answer, "Left out")) {

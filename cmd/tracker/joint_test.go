@@ -36,7 +36,8 @@ intercept = true
 methods = "ppa"
 eta = [100, 1e4, 1e6]`, filepath.ToSlash(data)))
 	for eta, bounds := range map[float64][2]float64{100: {2e-5, 2.2e-5}, 1e4: {0, 1e-14}, 1e6: {0, 1e-14}} {
-		if gap := r.number(`SELECT final_relative_gap FROM runs WHERE eta = ?`, eta); !(bounds[0] <= gap && gap <= bounds[1]) {
+		if gap := r.number(`SELECT final_relative_gap FROM runs WHERE eta = ?`,
+			eta); !(bounds[0] <= gap && gap <= bounds[1]) {
 			t.Errorf("at η = %g the relative gap is %g, want one in %g", eta, gap, bounds)
 		}
 	}

@@ -38,7 +38,8 @@ func listCommand() *cobra.Command {
 		}
 		unused, bytes, err := database.Unused(cmd.Context())
 		if unused > 0 {
-			fmt.Fprintf(os.Stderr, "No experiment holds %s (%s), which 'tracker rm --unused' deletes.\n", counted(unused, "more run"), humanize.Bytes(uint64(bytes)))
+			fmt.Fprintf(os.Stderr, "No experiment holds %s (%s), which 'tracker rm --unused' deletes.\n",
+				counted(unused, "more run"), humanize.Bytes(uint64(bytes)))
 		}
 		return err
 	}

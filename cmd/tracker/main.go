@@ -99,5 +99,6 @@ func asTyped(path string) string {
 
 // databaseFlag adds --db to a command.
 func databaseFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().String("db", cmp.Or(os.Getenv("TRACKER_DB"), "tracker.db"), "the database `file`, also set by TRACKER_DB")
+	return cmd.Flags().String("db", cmp.Or(os.Getenv("TRACKER_DB"), "tracker.db"),
+		"the database `file`, also set by TRACKER_DB")
 }

@@ -62,7 +62,8 @@ beta = [0, 0.4, 0.8]
 	// SQLite reads 9e999 as infinity.
 	const worst = `iif(outcome = 'diverged', 9e999, coalesce(%s, 9e999))`
 	ofSetting := func(run int64) string {
-		return fmt.Sprintf(`runs WHERE (method, eta, coalesce(beta, -1)) = (SELECT method, eta, coalesce(beta, -1) FROM runs WHERE id = %d)`, run)
+		return fmt.Sprintf(
+			`runs WHERE (method, eta, coalesce(beta, -1)) = (SELECT method, eta, coalesce(beta, -1) FROM runs WHERE id = %d)`, run)
 	}
 	median := func(expression string, run int64) float64 {
 		return export.middle(fmt.Sprintf(`SELECT `+worst+` FROM %s`, expression, ofSetting(run)))
@@ -89,8 +90,10 @@ beta = [0, 0.4, 0.8]
 					continue
 				}
 				equalNumbers(t, where, cell.Value, export.number(`SELECT avg(outcome = 'converged') FROM `+ofSetting(run)))
-				equalNumbers(t, "diverged seeds", num.Number(cell.Diverged), export.number(`SELECT sum(outcome = 'diverged') FROM `+ofSetting(run)))
-				equalNumbers(t, "η", panel.X.Values[cell.Column], export.number(`SELECT eta FROM runs WHERE id = ? AND method = ?`, run, panel.Method))
+				equalNumbers(t, "diverged seeds", num.Number(cell.Diverged),
+					export.number(`SELECT sum(outcome = 'diverged') FROM `+ofSetting(run)))
+				equalNumbers(t, "η", panel.X.Values[cell.Column],
+					export.number(`SELECT eta FROM runs WHERE id = ? AND method = ?`, run, panel.Method))
 				if !panel.Strip {
 					equalNumbers(t, "β", panel.Y.Values[cell.Row], export.number(`SELECT beta FROM runs WHERE id = ?`, run))
 				}
@@ -128,12 +131,14 @@ beta = [0, 0.4, 0.8]
 		t.Fatal(err)
 	}
 	scored := func(method string) float64 {
-		return export.middle(`SELECT passes_to_settle FROM confirmations WHERE stage = 'scoring' AND method = '` + method + `'`)
+		return export.middle(
+			`SELECT passes_to_settle FROM confirmations WHERE stage = 'scoring' AND method = '` + method + `'`)
 	}
 	methods := answers[0].Methods
 	for i, m := range methods {
 		equalNumbers(t, m.Method+"'s passes", m.Value.Value, scored(m.Method))
-		equalNumbers(t, m.Method+"'s scored η", m.Eta, export.number(`SELECT eta FROM confirmations WHERE stage = 'scoring' AND method = ?`, m.Method))
+		equalNumbers(t, m.Method+"'s scored η",
+			m.Eta, export.number(`SELECT eta FROM confirmations WHERE stage = 'scoring' AND method = ?`, m.Method))
 		equalNumbers(t, m.Method+"'s speed-up", m.SpeedUp.Value, scored("sgd")/scored(m.Method))
 		equalNumbers(t, m.Method+"'s share", m.ShareConverged, export.number(`SELECT avg(most) FROM (
 			SELECT sum(outcome = 'converged') >= 3 AS most FROM runs WHERE method = ? GROUP BY eta, beta)`, m.Method))
@@ -143,7 +148,8 @@ beta = [0, 0.4, 0.8]
 		}
 		equalNumbers(t, m.Method+"'s largest stable η", m.LargestStable.Eta, edge("max", `'converged', 'stable'`))
 		equalNumbers(t, m.Method+"'s least converging η", m.Converging[0].Low.Eta, edge("min", `'converged'`))
-		equalNumbers(t, m.Method+"'s greatest converging η", m.Converging[len(m.Converging)-1].High.Eta, edge("max", `'converged'`))
+		equalNumbers(t, m.Method+"'s greatest converging η",
+			m.Converging[len(m.Converging)-1].High.Eta, edge("max", `'converged'`))
 		if i > 0 && m.Value.Value < methods[i-1].Value.Value {
 			t.Errorf("%s is ranked under a slower method", m.Method)
 		}
@@ -156,15 +162,19 @@ beta = [0, 0.4, 0.8]
 	for _, curve := range chart.Curves {
 		seeds := map[float64][]float64{}
 		var iteration, gap float64
-		export.each(`SELECT iteration, relative_gap FROM iterates WHERE relative_gap < 9e999 AND run_id IN (SELECT id FROM `+ofSetting(curve.Pin.Run)+`)`,
+		export.each(
+			`SELECT iteration, relative_gap FROM iterates WHERE relative_gap < 9e999 AND run_id IN (SELECT id FROM `+
+				ofSetting(curve.Pin.Run)+`)`,
 			func() { seeds[iteration] = append(seeds[iteration], gap) }, &iteration, &gap)
 		for i, x := range curve.Lines[0].X {
 			alive := slices.Sorted(slices.Values(seeds[x]))
 			where := fmt.Sprintf("%s at %g", curve.Label, x)
-			equalNumbers(t, "the median of "+where, curve.Lines[0].Y[i], append(alive, math.Inf(1), math.Inf(1))[min(2, len(alive))])
+			equalNumbers(t, "the median of "+where,
+				curve.Lines[0].Y[i], append(alive, math.Inf(1), math.Inf(1))[min(2, len(alive))])
 			equalNumbers(t, "the band's floor of "+where, curve.Band.Low[i], alive[0])
 			const lastOfFive = 4 // the band is open at the top once a seed has diverged
-			equalNumbers(t, "the band's top of "+where, curve.Band.High[i], append(alive, math.Inf(1), math.Inf(1))[min(lastOfFive, len(alive))])
+			equalNumbers(t, "the band's top of "+where,
+				curve.Band.High[i], append(alive, math.Inf(1), math.Inf(1))[min(lastOfFive, len(alive))])
 		}
 	}
 }
@@ -228,7 +238,9 @@ beta = [0.1, 0.9]
 			agrees(panel.Overlays[0], 0.99)
 		}
 	}
-	curves, err := source.Convergence(ctx, report.View{Problem: "bowl", Methods: []string{"sppam"}, Metric: "squared_distance", Select: map[string]string{"eta": "10"}})
+	curves, err := source.Convergence(ctx, report.View{
+		Problem: "bowl", Methods: []string{"sppam"}, Metric: "squared_distance", Select: map[string]string{"eta": "10"},
+	})
 	if err != nil || len(curves.Guides) != 1 || !strings.Contains(curves.Guides[0].Assumes, "31 of 31 points") {
 		t.Errorf("%+v, %v", curves.Guides, err)
 	}

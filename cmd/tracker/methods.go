@@ -75,9 +75,12 @@ func listMethods(out io.Writer) {
 
 func axesWithDefaults(m *method.Method) (axes []string) {
 	const longestFormula = 30
-	defaults := map[string]string{"eta": cmp.Or(m.DefaultEta, "1 / L"), "beta": cmp.Or(m.DefaultBeta, fmt.Sprint(method.UsualBeta))}
+	defaults := map[string]string{
+		"eta": cmp.Or(m.DefaultEta, "1 / L"), "beta": cmp.Or(m.DefaultBeta, fmt.Sprint(method.UsualBeta)),
+	}
 	for name, value := range m.Parameters {
-		defaults[name] = cmp.Or(m.ParameterFormulas[name], cmp.Or(m.ParameterFormulas[name], strings.Replace(fmt.Sprint(value), "e-0", "e-", 1)))
+		defaults[name] = cmp.Or(m.ParameterFormulas[name],
+			cmp.Or(m.ParameterFormulas[name], strings.Replace(fmt.Sprint(value), "e-0", "e-", 1)))
 	}
 	for _, axis := range m.Axes() {
 		switch value := defaults[axis]; {

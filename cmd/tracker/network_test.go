@@ -153,11 +153,13 @@ func TestTheLeastAndTheConstantLoss(t *testing.T) {
 		dir := t.TempDir()
 		positive := map[string]string{"logistic": "positive = 3"}[model]
 		writeFile(t, dir, "data.libsvm", "0 1:1\n0 1:2\n1 1:3\n3 1:5\n")
-		writeFile(t, dir, "grid.toml", fmt.Sprintf("confirm = 0\n[[problem]]\nmodel = %q\ndata = \"data.libsvm\"\nhidden = 2\n%s\n"+
-			"[[sweep]]\nmethods = \"sgd\"\n", model, positive))
+		writeFile(t, dir, "grid.toml",
+			fmt.Sprintf("confirm = 0\n[[problem]]\nmodel = %q\ndata = \"data.libsvm\"\nhidden = 2\n%s\n"+
+				"[[sweep]]\nmethods = \"sgd\"\n", model, positive))
 		tracker(t, dir, "run", "grid.toml")
 		var least, constant float64
-		exported(t, dir).each(`SELECT optimal_objective, optimal_objective + constant_gap FROM problems`, func() {}, &least, &constant)
+		exported(t, dir).each(`SELECT optimal_objective, optimal_objective + constant_gap FROM problems`,
+			func() {}, &least, &constant)
 		if !(math.Abs(least-want[0]) < 1e-15 && math.Abs(constant-want[1]) < 1e-15) {
 			t.Errorf("%s has the least loss %v and the constant's %v; want %v", model, least, constant, want)
 		}
@@ -193,7 +195,8 @@ func TestWrittenWeightsAreAStart(t *testing.T) {
 			}
 		}
 		tracker(t, dir, "replay", "1", "--weights", "weights.npz", "--force")
-		if r := finish(t, command(dir, "replay", "1")); r.status != 2 || !strings.Contains(r.stderr, "weights.npz, has changed") {
+		if r := finish(t, command(dir, "replay", "1")); r.status != 2 ||
+			!strings.Contains(r.stderr, "weights.npz, has changed") {
 			t.Errorf("%sa changed start gives status %d and %s", problem, r.status, r.stderr)
 		}
 	}
@@ -220,7 +223,9 @@ func TestBadNetworksAreRefused(t *testing.T) {
 		{started, "b1", make([]float64, 5), "b1 has the shape (5,), but needs (4,)"},
 		{started, "b2", []float64{math.NaN()}, "array b2 has a value that is not finite"},
 	} {
-		arrays := map[string]any{"W1": mat.NewDense(4, 3, nil), "b1": make([]float32, 4), "W2": mat.NewDense(1, 4, nil), "b2": []float64{1}}
+		arrays := map[string]any{
+			"W1": mat.NewDense(4, 3, nil), "b1": make([]float32, 4), "W2": mat.NewDense(1, 4, nil), "b2": []float64{1},
+		}
 		arrays[c.name] = c.array
 		var file bytes.Buffer
 		archive := npz.NewWriter(&file)
@@ -237,7 +242,8 @@ func TestBadNetworksAreRefused(t *testing.T) {
 		}
 		dir := t.TempDir()
 		writeFile(t, dir, "start.npz", file.String())
-		writeFile(t, dir, "grid.toml", "[[sweep]]\nmethods = \"sgd\"\n[[problem]]\nmodel = \"linear\"\nrows = 9\nfeatures = 3\n"+c.keys)
+		writeFile(t, dir, "grid.toml",
+			"[[sweep]]\nmethods = \"sgd\"\n[[problem]]\nmodel = \"linear\"\nrows = 9\nfeatures = 3\n"+c.keys)
 		if r := finish(t, command(dir, "run", "grid.toml")); r.status != 2 || !strings.Contains(r.stderr, c.want) {
 			t.Errorf("want status 2 and %q; got %d and %s", c.want, r.status, r.stderr)
 		}
@@ -258,7 +264,8 @@ func TestSharpnessIsDrawnBesideItsLimit(t *testing.T) {
 		writeFile(t, dir, "grid.toml", "iterations = 20\nconfirm = 0\nmetrics = \"sharpness\"\n"+
 			"[[problem]]\nmodel = \"linear\"\nrows = 20\nfeatures = 3\nhidden = [3]\n[[sweep]]\neta = 0.1\nbeta = 0.5\n"+sweep)
 		tracker(t, dir, "run", "grid.toml")
-		if !strings.Contains(tracker(t, dir, "figure", "convergence", "sharpness.svg", "--metric", "sharpness").stdout, want) {
+		if !strings.Contains(tracker(t, dir, "figure", "convergence",
+			"sharpness.svg", "--metric", "sharpness").stdout, want) {
 			t.Errorf("with %s the caption lacks %q", sweep, want)
 		}
 	}

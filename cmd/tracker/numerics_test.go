@@ -46,7 +46,8 @@ func TestRunsOfAnotherNumericsVersionReplayToRounding(t *testing.T) {
 			return
 		}
 		said := tracker(t, dir, "replay", key).stdout
-		if !strings.Contains(said, "Numerics version 1 made") || strings.Contains(said, "intercept started at 0") == (problem == "sparse") {
+		if !strings.Contains(said, "Numerics version 1 made") ||
+			strings.Contains(said, "intercept started at 0") == (problem == "sparse") {
 			t.Errorf("the replay of a run on %s says: %s", problem, said)
 		}
 	}, &key, &problem)

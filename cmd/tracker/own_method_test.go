@@ -64,11 +64,14 @@ func TestPastedBuiltinsGiveTheSameBits(t *testing.T) {
 	for _, m := range method.All() {
 		names = append(names, m.Name)
 	}
-	writeFile(t, dir, "grid.toml", all+strings.ReplaceAll(tracker(t, dir, append([]string{"methods"}, names...)...).stdout, "\nname = \"", "\nname = \"my-"))
+	writeFile(t, dir, "grid.toml",
+		all+strings.ReplaceAll(tracker(t, dir, append([]string{"methods"}, names...)...).stdout,
+			"\nname = \"", "\nname = \"my-"))
 	tracker(t, dir, "run", "grid.toml")
 	const curves = `SELECT method, group_concat(printf('%!.17g %!.17g %!.17g', i.passes, batch_loss, gap)) AS curve
 		FROM runs JOIN iterates i ON run_id = id GROUP BY id`
-	same := ask(t, dir, `WITH c AS MATERIALIZED (`+curves+`) SELECT count(*) FROM c JOIN c mine ON mine.method = 'my-' || c.method AND mine.curve = c.curve`)
+	same := ask(t, dir, `WITH c AS MATERIALIZED (`+curves+
+		`) SELECT count(*) FROM c JOIN c mine ON mine.method = 'my-' || c.method AND mine.curve = c.curve`)
 	// Some methods are left out, since the problem has no graph.
 	builtin := ask(t, dir, `SELECT count(*) FROM runs WHERE method NOT LIKE 'my-%'`)
 	if same != builtin || builtin == "0" {
@@ -166,7 +169,8 @@ func TestAMergeJobDoesNotUndoAnEditOfAMethodsFile(t *testing.T) {
 		t.Errorf("two versions of a method share the folder %s", before)
 	}
 	tracker(t, dir, "run", "grid.toml")
-	wantIn(t, tracker(t, dir, "run", "copy.toml", "--as", "grid.toml", "--if-complete").stderr, "now follows another version")
+	wantIn(t, tracker(t, dir, "run", "copy.toml", "--as", "grid.toml", "--if-complete").stderr,
+		"now follows another version")
 }
 
 func TestReplayNeedsNoFile(t *testing.T) {
@@ -221,7 +225,8 @@ warmup = 0.25
 	wantIn(t, tracker(t, dir, "rank", "--by", "h", "--highest", "--methods", "mine").stdout, "schedule = constant")
 
 	// A replay must miss a logged series that is not the run's own.
-	if _, err := working(t, dir).db.Exec(`UPDATE chunks SET data = (SELECT data FROM chunks WHERE run_id = 2 AND metric = 'h')
+	if _, err := working(t, dir).db.Exec(
+		`UPDATE chunks SET data = (SELECT data FROM chunks WHERE run_id = 2 AND metric = 'h')
 		WHERE run_id = 1 AND metric = 'h'`); err != nil {
 		t.Fatal(err)
 	}
@@ -234,12 +239,14 @@ func TestWhatAGridCannotUseIsExplained(t *testing.T) {
 	writeFile(t, dir, "grid.toml", strings.Replace(gridOfAFile, "l2 =", "l1 =", 1))
 	writeFile(t, dir, "mine.toml", clipped+"\n"+strings.Replace(clipped, "clipped", "idle", 1))
 	wantIn(t, tracker(t, dir, "run", "grid.toml", "--dry-run").stdout,
-		"Left out: 2 runs of clipped on ridge: its rule never applies l1", "Left out: the method idle (mine.toml:12): no [[sweep]] has it")
+		"Left out: 2 runs of clipped on ridge: its rule never applies l1",
+		"Left out: the method idle (mine.toml:12): no [[sweep]] has it")
 
 	writeFile(t, dir, "grid.toml", gridOfAFile+"batch = 0\n")
 	writeFile(t, dir, "mine.toml", strings.Replace(clipped, "radius / length", "radius / lenght", 1))
 	refused := finish(t, command(dir, "run", "grid.toml"))
-	wantIn(t, refused.stderr, "mine.toml:8: step: lenght is read but never set", "did you mean length?", "grid.toml:16: batch: expected")
+	wantIn(t, refused.stderr, "mine.toml:8: step: lenght is read but never set",
+		"did you mean length?", "grid.toml:16: batch: expected")
 	if refused.status != 2 {
 		t.Errorf("the exit status is %d", refused.status)
 	}

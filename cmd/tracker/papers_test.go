@@ -40,7 +40,8 @@ func unconfirmed(grid string) string {
 // median is over an odd number of seeds.
 func (r results) median(query string, arguments ...any) float64 {
 	r.t.Helper()
-	return r.number(`WITH v(x) AS (`+query+`) SELECT x FROM v ORDER BY x LIMIT 1 OFFSET (SELECT count(*) / 2 FROM v)`, arguments...)
+	return r.number(`WITH v(x) AS (`+query+
+		`) SELECT x FROM v ORDER BY x LIMIT 1 OFFSET (SELECT count(*) / 2 FROM v)`, arguments...)
 }
 
 func TestQuadraticRegionsAreThePredictedOnes(t *testing.T) {
@@ -51,17 +52,18 @@ func TestQuadraticRegionsAreThePredictedOnes(t *testing.T) {
 	var name, outcome string
 	var eta, beta float64
 	stableWithNegativeEta := 0
-	summaries(t, example(t, "quadratic")).each(`SELECT method, eta, ifnull(beta, 0), outcome FROM runs WHERE eta != 0`, func() {
-		family, _ := theory.FamilyOf(name)
-		rate := family.Rate(eta, beta, eigenvalues)
-		stable := outcome == "converged" || outcome == "stable"
-		if math.Abs(rate-1) > 0.15 && stable != (rate < 1) {
-			t.Errorf("%s at η = %v, β = %v is %s, but its predicted rate is %v", name, eta, beta, outcome, rate)
-		}
-		if stable && eta < 0 {
-			stableWithNegativeEta++
-		}
-	}, &name, &eta, &beta, &outcome)
+	summaries(t, example(t, "quadratic")).each(
+		`SELECT method, eta, ifnull(beta, 0), outcome FROM runs WHERE eta != 0`, func() {
+			family, _ := theory.FamilyOf(name)
+			rate := family.Rate(eta, beta, eigenvalues)
+			stable := outcome == "converged" || outcome == "stable"
+			if math.Abs(rate-1) > 0.15 && stable != (rate < 1) {
+				t.Errorf("%s at η = %v, β = %v is %s, but its predicted rate is %v", name, eta, beta, outcome, rate)
+			}
+			if stable && eta < 0 {
+				stableWithNegativeEta++
+			}
+		}, &name, &eta, &beta, &outcome)
 	if stableWithNegativeEta == 0 {
 		t.Error("nothing is stable in the negative quadrants")
 	}
@@ -77,7 +79,9 @@ func TestRegressionFigure(t *testing.T) {
 	}
 	r := summaries(t, example(t, "regression"))
 	iterations := func(problem, name string, eta float64) float64 {
-		return r.median(`SELECT ifnull(iterations_to_tolerance, 1e999) FROM runs WHERE problem = ? AND method = ? AND eta = ?`, problem, name, eta)
+		return r.median(
+			`SELECT ifnull(iterations_to_tolerance, 1e999) FROM runs WHERE problem = ? AND method = ? AND eta = ?`,
+			problem, name, eta)
 	}
 	for row, counts := range replica {
 		condition, name, _ := strings.Cut(row, " ")
@@ -97,7 +101,8 @@ func TestRegressionFigure(t *testing.T) {
 				}
 			}
 		}
-		if converging["sgd"] > 1 || converging["sgdm"] > 1 || converging["sppa"] < 2 || converging["sppam"] <= converging["sppa"] {
+		if converging["sgd"] > 1 || converging["sgdm"] > 1 || converging["sppa"] < 2 ||
+			converging["sppam"] <= converging["sppa"] {
 			t.Errorf("Poisson at condition %s converges for so many η: %v", condition, converging)
 		}
 	}
@@ -135,11 +140,14 @@ func TestMeanSquareBoundaryIsTheMeasuredOne(t *testing.T) {
 	const lowEta, highEta = 1e-4, 1e3
 	betas := []float64{0, 0.5, 0.9, 0.97}
 	for _, l2 := range []float64{0, 0.01} {
-		p, err := problem.Load(t.Context(), problem.Spec{Model: problem.Linear, Rows: 100, Features: 100, Condition: 5, Noise: 1e-3})
+		p, err := problem.Load(t.Context(), problem.Spec{
+			Model: problem.Linear, Rows: 100, Features: 100, Condition: 5, Noise: 1e-3,
+		})
 		if err != nil {
 			t.Fatal(err)
 		}
-		grid := fmt.Sprintf("iterations = 10_000\nlog_every = 500\nseeds = 5\n[[problem]]\nmodel = \"linear\"\nrows = 100\nfeatures = 100\ncondition = 5\nnoise = 1e-3\nl2 = %v\n", l2)
+		grid := fmt.Sprintf("iterations = 10_000\nlog_every = 500\nseeds = 5\n[[problem]]\nmodel = \"linear\"\nrows = "+
+			"100\nfeatures = 100\ncondition = 5\nnoise = 1e-3\nl2 = %v\n", l2)
 		type probe struct {
 			name      string
 			batch     int
@@ -167,15 +175,19 @@ func TestMeanSquareBoundaryIsTheMeasuredOne(t *testing.T) {
 						}
 					}
 					for _, eta := range etas {
-						probes = append(probes, probe{name, batch, eta, beta, slices.ContainsFunc(stable[i], func(in theory.Interval) bool { return in.Low < eta && eta <= in.High })})
+						probes = append(probes, probe{
+							name, batch, eta, beta, slices.ContainsFunc(stable[i], func(in theory.Interval) bool { return in.Low < eta && eta <= in.High }),
+						})
 					}
-					grid += fmt.Sprintf("[[sweep]]\nmethods = [%q]\nbatch = %d\nbeta = %v\neta = %s\n", name, batch, beta, strings.ReplaceAll(fmt.Sprint(etas), " ", ", "))
+					grid += fmt.Sprintf("[[sweep]]\nmethods = [%q]\nbatch = %d\nbeta = %v\neta = %s\n",
+						name, batch, beta, strings.ReplaceAll(fmt.Sprint(etas), " ", ", "))
 				}
 			}
 		}
 		r := summaries(t, grid)
 		for _, at := range probes {
-			gap := r.median(`SELECT iif(outcome = 'diverged', 1e999, relative_gap) FROM runs JOIN iterates ON id = run_id AND iteration = iterations
+			gap := r.median(
+				`SELECT iif(outcome = 'diverged', 1e999, relative_gap) FROM runs JOIN iterates ON id = run_id AND iteration = iterations
 				WHERE method = ? AND batch = ? AND eta = ? AND beta = ?`, at.name, at.batch, at.eta, at.beta)
 			if (gap <= 1e3) != at.stable {
 				t.Errorf("l2 = %v, %+v: the median relative gap is %.3g", l2, at, gap)
@@ -208,7 +220,8 @@ methods = ["svrg", "katyusha", "katyusha-naive"]
 eta = { log = [0.01, 2], count = 8 }
 beta = [0.5, 0.8, 0.9, 0.95]`, testkit.PublicData(t, "rcv1_small.libsvm")))
 	best := func(name string) float64 { return r.number(`SELECT min(final_gap) FROM runs WHERE method = ?`, name) }
-	t.Logf("best gaps: katyusha %.2g, svrg %.2g, katyusha-naive %.2g", best("katyusha"), best("svrg"), best("katyusha-naive"))
+	t.Logf("best gaps: katyusha %.2g, svrg %.2g, katyusha-naive %.2g",
+		best("katyusha"), best("svrg"), best("katyusha-naive"))
 	if !(1000*best("katyusha") <= min(best("svrg"), best("katyusha-naive"))) {
 		t.Error("katyusha is not 1,000 times ahead")
 	}

@@ -38,7 +38,8 @@ func printPlan(out io.Writer, plan *runner.Plan, f *runFlags, kernels *lanes.Ker
 		}
 		constants := fmt.Sprintf("F* = %.16g, L = %.4g, μ = %.4g", p.OptimalObjective, p.Smoothness, p.StrongConvexity)
 		if network := plan.Problems[i].Network; network != nil {
-			constants = fmt.Sprintf("a %s network of %s, no known optimum", network.Activation, counted(network.Dimension(), "weight"))
+			constants = fmt.Sprintf("a %s network of %s, no known optimum",
+				network.Activation, counted(network.Dimension(), "weight"))
 			if !math.IsNaN(p.Smoothness) {
 				constants += fmt.Sprintf(", L ≈ %.3g at the start", p.Smoothness)
 			}
@@ -59,13 +60,15 @@ func printPlan(out io.Writer, plan *runner.Plan, f *runFlags, kernels *lanes.Ker
 	}
 
 	whole, missing := plan.Sizes()
-	fmt.Fprintf(out, "%s, %s, %s of them logged.\n", counted(whole.Runs, "run"), counted(whole.Iterates, "iterate"), humanize.Commaf(whole.Logged))
+	fmt.Fprintf(out, "%s, %s, %s of them logged.\n",
+		counted(whole.Runs, "run"), counted(whole.Iterates, "iterate"), humanize.Commaf(whole.Logged))
 	if missing.Runs == 0 {
 		fmt.Fprintf(out, "Nothing to compute: %s has it all.\n", *f.database)
 		return missing
 	}
 	fmt.Fprintf(out, "To compute: %s, up to %s in %s, with the %s kernel on %s.\n",
-		counted(missing.Runs, "run"), humanize.Bytes(uint64(diskBytes(missing))), *f.database, kernels.Name, counted(f.jobs, "thread"))
+		counted(missing.Runs, "run"), humanize.Bytes(uint64(diskBytes(missing))),
+		*f.database, kernels.Name, counted(f.jobs, "thread"))
 	return missing
 }
 
@@ -93,7 +96,8 @@ func checkSize(plan *runner.Plan, missing runner.Size, reserved int64, g *grid.G
 	if free < g.MaxSize {
 		limit, otherwise = "the disk has only", "free some space"
 	}
-	problem := fmt.Sprintf("%s would write %s, but %s %s", path, humanize.Bytes(uint64(need)), limit, humanize.Bytes(uint64(room)))
+	problem := fmt.Sprintf("%s would write %s, but %s %s",
+		path, humanize.Bytes(uint64(need)), limit, humanize.Bytes(uint64(room)))
 	logEvery, evaluateToo := plan.Thinning(func(s runner.Size) bool {
 		return float64(diskBytes(s))*float64(need)/float64(need-reserved) <= float64(room)
 	})

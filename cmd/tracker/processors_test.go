@@ -10,13 +10,16 @@ import (
 	"testing"
 )
 
-// TestEveryProcessorStoresTheSame runs grids with each of the commands in TRACKER_OTHER_PROCESSORS, which commas separate.
+// TestEveryProcessorStoresTheSame runs grids with each of the commands in TRACKER_OTHER_PROCESSORS, which commas
+// separate.
 func TestEveryProcessorStoresTheSame(t *testing.T) {
 	others := os.Getenv("TRACKER_OTHER_PROCESSORS")
 	if others == "" {
 		t.Skip("needs builds for other processors, which .ci/processors makes")
 	}
-	grids := []string{"testdata/processors.toml", "testdata/processors-confirmed.toml", filepath.Join(goldenFolder, "golden.toml")}
+	grids := []string{
+		"testdata/processors.toml", "testdata/processors-confirmed.toml", filepath.Join(goldenFolder, "golden.toml"),
+	}
 	for _, grid := range grids {
 		grid, err := filepath.Abs(grid)
 		if err != nil {
@@ -28,7 +31,8 @@ func TestEveryProcessorStoresTheSame(t *testing.T) {
 		for other := range strings.SplitSeq(others, ",") {
 			t.Run(filepath.Base(grid)+" by "+other, func(t *testing.T) {
 				there, words := t.TempDir(), strings.Fields(other)
-				run := exec.CommandContext(t.Context(), words[0], append(words[1:], "run", grid, "--db", filepath.Join(there, "tracker.db"))...)
+				run := exec.CommandContext(t.Context(), words[0],
+					append(words[1:], "run", grid, "--db", filepath.Join(there, "tracker.db"))...)
 				if r := finish(t, run); r.status != 0 {
 					t.Fatalf("exit status %d\n%s", r.status, r.stderr)
 				}
@@ -37,7 +41,8 @@ func TestEveryProcessorStoresTheSame(t *testing.T) {
 				// A replay must not mind the sign of a NaN.
 				var id string
 				stored.each(`SELECT min(run_id) FROM iterates JOIN runs ON id = run_id WHERE outcome = 'diverged'
-					AND objective IS NULL AND iteration = iterations GROUP BY problem_id`, func() { tracker(t, there, "replay", id) }, &id)
+					AND objective IS NULL AND iteration = iterations GROUP BY problem_id`,
+					func() { tracker(t, there, "replay", id) }, &id)
 			})
 		}
 	}

@@ -30,7 +30,8 @@ func rankCommand() *cobra.Command {
 	for _, f := range []struct{ name, key, usage string }{
 		{"experiment", "experiment", "the experiment's `name` (default: the one run last)"},
 		{"problem", "problem", "only the problem of this `name`"},
-		{"baseline", "baseline", "give speed-ups over this `method` (default: sgd or gd, or else the slowest that converges)"},
+		{"baseline", "baseline",
+			"give speed-ups over this `method` (default: sgd or gd, or else the slowest that converges)"},
 		{"tolerance", "tolerance", "the relative `gap` that counts as converged (default: the grid's)"},
 		{"by", "rank", "rank by this `metric` (default: passes_to_settle, or for runs from outside a validation metric)"},
 		{"at", "rank_at", "take the metric's `last` value, or its best"},
@@ -46,9 +47,12 @@ func rankCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("summary", "problem")
 	var layout report.Layout
 	flags.BoolVar(&layout.Details, "details", false, "add each method's ranges of η and its final values")
-	flags.StringVar(&layout.Format, "format", report.Formats[0], "the `format` of the result: "+strings.Join(report.Formats, ", "))
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats, cobra.ShellCompDirectiveNoFileComp))
-	_ = cmd.RegisterFlagCompletionFunc("at", cobra.FixedCompletions([]string{"last", "best"}, cobra.ShellCompDirectiveNoFileComp))
+	flags.StringVar(&layout.Format, "format", report.Formats[0],
+		"the `format` of the result: "+strings.Join(report.Formats, ", "))
+	_ = cmd.RegisterFlagCompletionFunc("format",
+		cobra.FixedCompletions(report.Formats, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("at",
+		cobra.FixedCompletions([]string{"last", "best"}, cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("experiment", completeExperiments(path))
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -30,7 +30,8 @@ type methodResult struct {
 
 func ranked(t *testing.T, dir string, flags ...string) (results []methodResult) {
 	t.Helper()
-	dbtest.Check(json.Unmarshal([]byte(tracker(t, dir, append([]string{"rank", "--format", "json"}, flags...)...).stdout), &results))
+	dbtest.Check(json.Unmarshal(
+		[]byte(tracker(t, dir, append([]string{"rank", "--format", "json"}, flags...)...).stdout), &results))
 	return results
 }
 
@@ -84,7 +85,8 @@ func TestRankingByAMetric(t *testing.T) {
 		"--by batch_loss --highest --at best": {"(SELECT max(batch_loss) FROM iterates WHERE run_id = id)", "max"},
 	} {
 		m := ranked(t, dir, append(strings.Fields(flags), "--methods", "saga")...)[0]
-		want := r.number(`SELECT ` + c.best + `(v) FROM (SELECT v, row_number() OVER (PARTITION BY eta ORDER BY v) AS place FROM (
+		want := r.number(`SELECT ` + c.best +
+			`(v) FROM (SELECT v, row_number() OVER (PARTITION BY eta ORDER BY v) AS place FROM (
 			SELECT eta, ` + c.value + ` AS v FROM runs WHERE method = 'saga' AND eta NOT IN (
 				SELECT eta FROM runs WHERE method = 'saga' AND outcome = 'diverged'))) WHERE place = 2`)
 		if *m.Value != want || m.Measure != strings.Fields(flags)[1] || *m.Low > want || *m.High < want {
@@ -100,7 +102,8 @@ func TestRankingByAMetric(t *testing.T) {
 		"--problem other":    `no problem "other"`,
 		"--format xml":       "table, csv, json, latex",
 	} {
-		if got := finish(t, command(dir, append([]string{"rank"}, strings.Fields(flags)...)...)); got.status != 2 || !strings.Contains(got.stderr, want) {
+		if got := finish(t, command(dir, append([]string{"rank"}, strings.Fields(flags)...)...)); got.status != 2 ||
+			!strings.Contains(got.stderr, want) {
 			t.Errorf("%s: status %d and %q; want 2 and %q", flags, got.status, got.stderr, want)
 		}
 	}
@@ -108,7 +111,8 @@ func TestRankingByAMetric(t *testing.T) {
 
 func TestStoppedRunsCannotBeJudgedMoreTightly(t *testing.T) {
 	dir, _ := ranIn(t, raceGrid("confirm = 0\ntolerance = 1e-3\nstop_at_tolerance = true"))
-	if got := finish(t, command(dir, "rank", "--tolerance", "1e-4")); got.status != 2 || !strings.Contains(got.stderr, "were stopped at") {
+	if got := finish(t, command(dir, "rank", "--tolerance", "1e-4")); got.status != 2 ||
+		!strings.Contains(got.stderr, "were stopped at") {
 		t.Errorf("status %d and %q", got.status, got.stderr)
 	}
 	if loose, own := ranked(t, dir, "--tolerance", "0.1")[0], ranked(t, dir)[0]; *loose.Value >= *own.Value {
@@ -147,8 +151,10 @@ func TestEveryFormatOfTheRanking(t *testing.T) {
 	}
 	for _, flags := range [][]string{{}, {"--summary"}} {
 		var objects []map[string]any
-		dbtest.Check(json.Unmarshal([]byte(tracker(t, dir, append([]string{"rank", "--format", "json"}, flags...)...).stdout), &objects))
-		rows := dbtest.Must(csv.NewReader(strings.NewReader(tracker(t, dir, append([]string{"rank", "--format", "csv"}, flags...)...).stdout)).ReadAll())
+		dbtest.Check(json.Unmarshal(
+			[]byte(tracker(t, dir, append([]string{"rank", "--format", "json"}, flags...)...).stdout), &objects))
+		rows := dbtest.Must(csv.NewReader(
+			strings.NewReader(tracker(t, dir, append([]string{"rank", "--format", "csv"}, flags...)...).stdout)).ReadAll())
 		if len(rows) != len(objects)+1 || len(objects) < 5 {
 			t.Fatalf("%v: %d rows and %d objects", flags, len(rows), len(objects))
 		}
@@ -163,12 +169,14 @@ func TestEveryFormatOfTheRanking(t *testing.T) {
 		}
 	}
 
-	tables := tracker(t, dir, "rank", "--format", "latex", "--details").stdout + tracker(t, dir, "rank", "--format", "latex", "--summary").stdout
+	tables := tracker(t, dir, "rank", "--format", "latex", "--details").stdout +
+		tracker(t, dir, "rank", "--format", "latex", "--summary").stdout
 	winners := slices.DeleteFunc(ranked(t, dir), func(m methodResult) bool { return m.Rank > 1 || m.Value == nil })
 	if bold := strings.Count(tables, "\n"+`\textbf{1} &`); bold != len(winners) || bold == 0 {
 		t.Errorf("%d rows are bold, for %d winners:\n%s", bold, len(winners), tables)
 	}
-	writeFile(t, dir, "paper.tex", `\documentclass{article}\usepackage{booktabs}\begin{document}`+"\n"+tables+`\end{document}`)
+	writeFile(t, dir, "paper.tex",
+		`\documentclass{article}\usepackage{booktabs}\begin{document}`+"\n"+tables+`\end{document}`)
 	latex := exec.Command(testkit.Program(t, "pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "paper.tex")
 	latex.Dir = dir
 	if log, err := latex.CombinedOutput(); err != nil {

@@ -26,7 +26,8 @@ func replayCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	path := databaseFlag(cmd)
-	weights := cmd.Flags().String("weights", "", "write the final weights to this `file`: CSV in the data's own units, or .npz as a grid's start")
+	weights := cmd.Flags().String("weights", "",
+		"write the final weights to this `file`: CSV in the data's own units, or .npz as a grid's start")
 	experiment := cmd.Flags().String("experiment", "", "read the data files of the experiment of this `name`")
 	force := cmd.Flags().Bool("force", false, "overwrite that file")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -84,7 +85,9 @@ func replayCommand() *cobra.Command {
 }
 
 // storedRun returns a run, and its problem as the named experiment has it, or else as each that holds the run does.
-func storedRun(ctx context.Context, database *db.DB, reference, experiment string) (*runner.Stored, []record.Problem, error) {
+func storedRun(
+	ctx context.Context, database *db.DB, reference, experiment string,
+) (*runner.Stored, []record.Problem, error) {
 	run, err := database.Run(ctx, reference)
 	switch {
 	case err != nil:
@@ -114,5 +117,6 @@ func storedRun(ctx context.Context, database *db.DB, reference, experiment strin
 		problems = []record.Problem{solved}
 	}
 	chunks := func(each func(record.Chunk) error) error { return database.Chunks(ctx, run.ID, each) }
-	return &runner.Stored{Run: run.Run.Run, Summary: run.Summary, Numerics: run.Provenance.Numerics, Chunks: chunks}, problems, nil
+	stored := &runner.Stored{Run: run.Run.Run, Summary: run.Summary, Numerics: run.Provenance.Numerics, Chunks: chunks}
+	return stored, problems, nil
 }

@@ -54,7 +54,8 @@ An edited grid leaves its earlier runs in the database, in case they are wanted 
 			if err != nil {
 				return err
 			}
-			fmt.Printf("Deleted %s, which freed %s.\n", counted(removal.Runs, "unused run"), humanize.Bytes(uint64(removal.Freed)))
+			fmt.Printf("Deleted %s, which freed %s.\n",
+				counted(removal.Runs, "unused run"), humanize.Bytes(uint64(removal.Freed)))
 		}
 		return nil
 	}

@@ -45,7 +45,9 @@ func runCommand() *cobra.Command {
 		Long: "Compute the runs of a grid that the database lacks, confirm each method's best setting on fresh seeds,\n" +
 			"and print the ranking. " +
 			"However it is stopped, the same command goes on from there and gives the same bits.",
-		Example:           "  tracker run grid.toml --serve\n  tracker run grid.toml --dry-run\n  tracker run grid.toml --shard 0/4",
+		Example: `  tracker run grid.toml --serve
+  tracker run grid.toml --dry-run
+  tracker run grid.toml --shard 0/4`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions([]string{"toml"}, cobra.ShellCompDirectiveFilterFileExt),
 	}
@@ -56,8 +58,10 @@ func runCommand() *cobra.Command {
 	flags.IntVar(&f.jobs, "jobs", runtime.GOMAXPROCS(0), "compute on `N` threads")
 	flags.Var(&f.shard, "shard", "compute only part I of N, from 0, into a database of its own")
 	flags.StringVar(&f.skipDoneIn, "skip-done-in", "", "leave out the runs that this other database `file` has")
-	flags.StringVar(&f.as, "as", "", "read the grid as if it were at this `path`, which names it and anchors its data files")
-	flags.BoolVar(&f.ifComplete, "if-complete", false, "do nothing unless the database has this version of the grid, with all its runs")
+	flags.StringVar(&f.as, "as", "",
+		"read the grid as if it were at this `path`, which names it and anchors its data files")
+	flags.BoolVar(&f.ifComplete, "if-complete", false,
+		"do nothing unless the database has this version of the grid, with all its runs")
 	flags.DurationVar(&f.saveEvery, "save-every", time.Minute, "store the state of long runs this often")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if f.jobs < 1 {
@@ -114,7 +118,8 @@ func (f *runFlags) run(cmd *cobra.Command, path string) (wait func() error, err 
 		reserved = planConfirmation(out, plan, g)
 	}
 	wait = func() error { return nil }
-	if err := cmp.Or(checkSize(plan, missing, reserved, g, path, *f.database), plan.CheckMemory(f.jobs, memory.Limit()/2)); err != nil || f.dryRun {
+	err = cmp.Or(checkSize(plan, missing, reserved, g, path, *f.database), plan.CheckMemory(f.jobs, memory.Limit()/2))
+	if err != nil || f.dryRun {
 		return wait, err
 	}
 
@@ -149,7 +154,9 @@ func (f *runFlags) run(cmd *cobra.Command, path string) (wait func() error, err 
 
 // plan lists the runs and leaves out the stored ones. It writes nothing. removals is the database's
 // count from before it looked.
-func (f *runFlags) plan(ctx context.Context, g *grid.Grid, kernels *lanes.Kernels) (_ *runner.Plan, removals int64, err error) {
+func (f *runFlags) plan(
+	ctx context.Context, g *grid.Grid, kernels *lanes.Kernels,
+) (_ *runner.Plan, removals int64, err error) {
 	var sources []*db.DB
 	for _, path := range []string{*f.database, f.skipDoneIn} {
 		if path == "" {
@@ -170,7 +177,7 @@ func (f *runFlags) plan(ctx context.Context, g *grid.Grid, kernels *lanes.Kernel
 		}
 	}
 
-	plan, err := runner.NewPlan(ctx, g, kernels, func(ctx context.Context, key record.Key) (p record.Problem, found bool, err error) {
+	solved := func(ctx context.Context, key record.Key) (p record.Problem, found bool, err error) {
 		for _, source := range sources {
 			p, found, err = source.SolvedProblem(ctx, key)
 			if found || err != nil {
@@ -178,7 +185,8 @@ func (f *runFlags) plan(ctx context.Context, g *grid.Grid, kernels *lanes.Kernel
 			}
 		}
 		return p, found, err
-	})
+	}
+	plan, err := runner.NewPlan(ctx, g, kernels, solved)
 	if err != nil {
 		return nil, 0, err
 	}

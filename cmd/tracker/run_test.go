@@ -53,7 +53,8 @@ func TestEveryIterateHasOneRow(t *testing.T) {
 	if r.number(`SELECT count(*) FROM runs WHERE outcome = 'diverged' AND iterations < 4200`) == 0 {
 		t.Error("no run diverged, so that case is untested")
 	}
-	if wrong := r.number(`SELECT count(*) FROM runs JOIN iterates ON id = run_id AND iteration = iterations WHERE final_gap IS NOT gap OR gap IS NULL`); wrong != 0 {
+	if wrong := r.number(
+		`SELECT count(*) FROM runs JOIN iterates ON id = run_id AND iteration = iterations WHERE final_gap IS NOT gap OR gap IS NULL`); wrong != 0 {
 		t.Errorf("%v runs' last iterates disagree with their summaries", wrong)
 	}
 }
@@ -73,7 +74,8 @@ func TestBitsDependOnTheRunAlone(t *testing.T) {
 		t.Setenv("TRACKER_KERNEL", lanes.Available()[i%len(lanes.Available())])
 		tracker(t, dir, "run", "grid.toml", "--shard", fmt.Sprint(i, "/4"))
 		merge = append(merge, fmt.Sprintf("tracker.shard-%d-of-4.db", i))
-		if share := exported(t, dir, "--db", merge[len(merge)-1]).number(`SELECT count(*) FROM runs`) / float64(len(want)); share < 0.1 || share > 0.4 {
+		if share := exported(t, dir, "--db", merge[len(merge)-1]).number(
+			`SELECT count(*) FROM runs`) / float64(len(want)); share < 0.1 || share > 0.4 {
 			t.Errorf("shard %d has %.0f%% of the runs", i, 100*share)
 		}
 	}
@@ -83,7 +85,8 @@ func TestBitsDependOnTheRunAlone(t *testing.T) {
 
 // A narrow pack evaluates several iterates at once, and learns late that a run has diverged.
 func TestARunAloneIsLoggedAsInAFullPack(t *testing.T) {
-	const grid = "iterations = 4200\nevaluate_every = %d\ntolerance = 0.01\n[[problem]]\nmodel = \"linear\"\nrows = 30\nfeatures = 40\ndensity = [0.1, 1]\n" +
+	const grid = "iterations = 4200\nevaluate_every = %d\ntolerance = 0.01\n[[problem]]\nmodel = \"linear\"\nrows " +
+		"= 30\nfeatures = 40\ndensity = [0.1, 1]\n" +
 		"[[sweep]]\nmethods = [\"sgd\", \"saga\"]\neta = %s\n"
 	for _, evaluateEvery := range []int{1, 7} {
 		crowd := ran(t, fmt.Sprintf(grid, evaluateEvery, "{ linear = [0.25, 8], count = 32 }"))
@@ -99,7 +102,8 @@ func TestARunAloneIsLoggedAsInAFullPack(t *testing.T) {
 
 func TestOnlyNewRunsAreComputed(t *testing.T) {
 	dir := t.TempDir()
-	const grid = "iterations = 50\n[[problem]]\nmodel = \"linear\"\ndata = %q\n[[sweep]]\nmethods = [\"sgdm\"]\neta = %s\nbeta = [0, 0.5]\n"
+	const grid = "iterations = 50\n[[problem]]\nmodel = \"linear\"\ndata = %q\n[[sweep]]\nmethods = " +
+		"[\"sgdm\"]\neta = %s\nbeta = [0, 0.5]\n"
 	expect := func(data, eta, want string) {
 		t.Helper()
 		writeFile(t, dir, "grid.toml", fmt.Sprintf(grid, data, eta))
@@ -154,12 +158,14 @@ eta = [0, 0.001, 0.1, 0.51, 1]`)
 			t.Errorf("η = %v: rate %v, want %v", eta, got, want)
 		}
 	}
-	if r.number(`SELECT iterations_to_tolerance = (SELECT min(iteration) FROM iterates WHERE run_id = id AND relative_gap <= 1e-6) FROM runs WHERE eta = 0.1`) != 1 {
+	if r.number(
+		`SELECT iterations_to_tolerance = (SELECT min(iteration) FROM iterates WHERE run_id = id AND relative_gap <= 1e-6) FROM runs WHERE eta = 0.1`) != 1 {
 		t.Error("iterations_to_tolerance is not the first iterate within tolerance")
 	}
 	// At x₀ the gradient is −Ax*.
 	want := math.Sqrt(r.number(`SELECT sum(value * value * iif(feature = 1, 1, 16)) FROM optima`))
-	if got := r.number(`SELECT gradient_norm FROM iterates WHERE iteration = 0 LIMIT 1`); !(math.Abs(got-want) < 1e-14*want) {
+	if got := r.number(
+		`SELECT gradient_norm FROM iterates WHERE iteration = 0 LIMIT 1`); !(math.Abs(got-want) < 1e-14*want) {
 		t.Errorf("gradient_norm at x₀ is %v, want %v", got, want)
 	}
 	if r.number(`SELECT sum(nonzeros) FROM iterates JOIN runs ON id = run_id WHERE eta = 0.1 AND iteration <= 1`) != 2 {
@@ -183,7 +189,8 @@ batch = 10`)
 			t.Errorf("%s took %v steps, want %v", name, got, want)
 		}
 	}
-	if got := r.number(`SELECT i.passes FROM iterates i JOIN runs ON id = run_id WHERE method = 'katyusha' AND iteration = 21`); got != 4.1 {
+	if got := r.number(
+		`SELECT i.passes FROM iterates i JOIN runs ON id = run_id WHERE method = 'katyusha' AND iteration = 21`); got != 4.1 {
 		t.Errorf("katyusha's step 21 has cost %v passes, want 4.1", got)
 	}
 }
@@ -207,7 +214,8 @@ methods = ["saga"]`)
 	tracker(t, dir, "replay", "1", "--weights", "w.csv")
 	text, _ := os.ReadFile(filepath.Join(dir, "w.csv"))
 	var size, age, intercept float64
-	if _, err := fmt.Sscanf(string(text), "name,weight\n'=size,%g\nage,%g\nintercept,%g\n", &size, &age, &intercept); err != nil {
+	if _, err := fmt.Sscanf(string(text), "name,weight\n'=size,%g\nage,%g\nintercept,%g\n",
+		&size, &age, &intercept); err != nil {
 		t.Fatalf("%v in:\n%s", err, text)
 	}
 	want := 0.0
@@ -224,25 +232,30 @@ methods = ["saga"]`)
 	}
 
 	writeFile(t, dir, "train.csv", "=size,age,y\n1,20,no\n2,30,yes\n")
-	if refusal := finish(t, command(dir, "replay", "1")); refusal.status != 2 || !strings.Contains(refusal.stderr, "has changed") {
+	if refusal := finish(t, command(dir, "replay", "1")); refusal.status != 2 ||
+		!strings.Contains(refusal.stderr, "has changed") {
 		t.Errorf("replay on changed data gave status %d and: %s", refusal.status, refusal.stderr)
 	}
 }
 
 func TestReplayRepeatsEveryKindOfRun(t *testing.T) {
 	dir := t.TempDir()
-	writeFile(t, dir, "grid.toml", mixedGrid("passes = 9\nlog_every = 7", someEtas)+"[[sweep]]\nmethods = [\"katyusha\", \"ppam\"]\n")
+	writeFile(t, dir, "grid.toml",
+		mixedGrid("passes = 9\nlog_every = 7", someEtas)+"[[sweep]]\nmethods = [\"katyusha\", \"ppam\"]\n")
 	tracker(t, dir, "run", "grid.toml")
 	var key string
-	exported(t, dir).each(`SELECT min(key) FROM runs GROUP BY problem, method, outcome = 'diverged'`, func() { tracker(t, dir, "replay", key) }, &key)
+	exported(t, dir).each(`SELECT min(key) FROM runs GROUP BY problem, method, outcome = 'diverged'`,
+		func() { tracker(t, dir, "replay", key) }, &key)
 }
 
 func TestThreePointLassoConvergesForEverySeed(t *testing.T) {
 	dir := t.TempDir()
 	writeFile(t, dir, "three.libsvm", "-1 1:-1\n0\n1 1:1\n")
-	writeFile(t, dir, "grid.toml", "passes = 100\nseeds = 200\n[[problem]]\nmodel = \"linear\"\ndata = \"three.libsvm\"\nl2 = 0.35\nl1 = 0.15\n[[sweep]]\nmethods = [\"saga\"]")
+	writeFile(t, dir, "grid.toml", "passes = 100\nseeds = 200\n[[problem]]\nmodel = \"linear\"\ndata = "+
+		"\"three.libsvm\"\nl2 = 0.35\nl1 = 0.15\n[[sweep]]\nmethods = [\"saga\"]")
 	tracker(t, dir, "run", "grid.toml")
-	if got := exported(t, dir).number(`SELECT count(*) FROM runs JOIN iterates ON id = run_id AND iteration = iterations_to_tolerance
+	if got := exported(t, dir).number(
+		`SELECT count(*) FROM runs JOIN iterates ON id = run_id AND iteration = iterations_to_tolerance
 		WHERE outcome = 'converged' AND squared_distance < 1e-6`); got != 200 {
 		t.Errorf("%v of 200 seeds converged to the optimum", got)
 	}
@@ -282,11 +295,13 @@ passes = 100`, testkit.PublicData(t, "a9a")))
 func TestProblemsWithoutAMinimiserAreLabelled(t *testing.T) {
 	for _, name := range []string{"a9a", "mushrooms"} {
 		dir := t.TempDir()
-		writeFile(t, dir, "grid.toml", fmt.Sprintf("passes = 4\nlog_every = 1000\n[[problem]]\nmodel = \"logistic\"\ndata = %q\n[[sweep]]\nmethods = [\"saga\"]", testkit.PublicData(t, name)))
+		writeFile(t, dir, "grid.toml", fmt.Sprintf("passes = 4\nlog_every = 1000\n[[problem]]\nmodel = "+
+			"\"logistic\"\ndata = %q\n[[sweep]]\nmethods = [\"saga\"]", testkit.PublicData(t, name)))
 		if plan := tracker(t, dir, "run", "grid.toml").stderr; !strings.Contains(plan, "infimum") {
 			t.Errorf("%s: the plan does not speak of the infimum:\n%s", name, plan)
 		}
-		if exported(t, dir).number(`SELECT count(squared_distance) = 0 AND min(relative_gap) BETWEEN 0 AND 0.1 FROM iterates`) != 1 {
+		if exported(t, dir).number(
+			`SELECT count(squared_distance) = 0 AND min(relative_gap) BETWEEN 0 AND 0.1 FROM iterates`) != 1 {
 			t.Errorf("%s: want no squared_distance, and a gap that falls", name)
 		}
 	}

@@ -48,13 +48,16 @@ type serveOptions struct {
 // serveFlags adds --addr and --open to a command.
 func serveFlags(cmd *cobra.Command) *serveOptions {
 	options := &serveOptions{}
-	cmd.Flags().StringVar(&options.Addr, "addr", "", "serve the report at this `host:port` (default "+web.DefaultAddr+", or a free port if that is taken)")
+	cmd.Flags().StringVar(&options.Addr, "addr", "",
+		"serve the report at this `host:port` (default "+web.DefaultAddr+", or a free port if that is taken)")
 	cmd.Flags().BoolVar(&options.open, "open", false, "open the report in a browser")
 	return options
 }
 
 // startServer serves a database's report until the command's context ends, which wait waits for.
-func startServer(cmd *cobra.Command, database string, options *serveOptions) (server *web.Server, wait func() error, err error) {
+func startServer(
+	cmd *cobra.Command, database string, options *serveOptions,
+) (server *web.Server, wait func() error, err error) {
 	config := options.Config
 	config.Database = database
 	if config.Ingest == nil {

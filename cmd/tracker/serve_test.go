@@ -123,7 +123,8 @@ func BenchmarkFirstHeatmap(b *testing.B) {
 	total := 0.0
 	for b.Loop() {
 		page.Open(regexp.MustCompile(`/(\?.*)?$`).ReplaceAllString(serving(b, dir, "serve"), "/overview$1"))
-		total += browsertest.Eval[float64](page, `Math.min(...[...document.querySelectorAll(".panel .plot")].map(plot => plot.dataset.drawn))`)
+		total += browsertest.Eval[float64](page,
+			`Math.min(...[...document.querySelectorAll(".panel .plot")].map(plot => plot.dataset.drawn))`)
 		page.Start("about:blank")
 	}
 	b.ReportMetric(total/float64(b.N), "ms-to-heatmap")

@@ -81,8 +81,9 @@ func TestTheUpgradeJudgesOldRunsAnew(t *testing.T) {
 func TestARunBelowTheOptimumWithdrawsIt(t *testing.T) {
 	dir := t.TempDir()
 	run := func(etas string) result {
-		writeFile(t, dir, "grid.toml", "iterations = 300\ntolerance = 1e-3\n[[problem]]\nmodel = \"logistic\"\nrows = 50\nfeatures = 3\nl2 = 0.1\n"+
-			"[[sweep]]\nmethods = \"gd\"\neta = "+etas)
+		writeFile(t, dir, "grid.toml",
+			"iterations = 300\ntolerance = 1e-3\n[[problem]]\nmodel = \"logistic\"\nrows = 50\nfeatures = 3\nl2 = 0.1\n"+
+				"[[sweep]]\nmethods = \"gd\"\neta = "+etas)
 		return tracker(t, dir, "run", "grid.toml")
 	}
 	run("[1]")
@@ -97,7 +98,8 @@ func TestARunBelowTheOptimumWithdrawsIt(t *testing.T) {
 
 	const converged = `SELECT count(*) FROM runs WHERE outcome = 'converged' OR passes_to_settle NOT NULL`
 	for _, etas := range []string{"[1, 2]", "[1, 2, 0.5]"} {
-		if said := run(etas).stdout; !strings.Contains(said, "not known well enough") || exported(t, dir).number(converged) != 0 {
+		if said := run(etas).stdout; !strings.Contains(said, "not known well enough") ||
+			exported(t, dir).number(converged) != 0 {
 			t.Errorf("with eta = %s a run still converges against the disproved optimum:\n%s", etas, said)
 		}
 	}
@@ -125,7 +127,8 @@ batch = [1, 2]
 `)
 	evaluated := func(where string) (passes []float64) {
 		var x float64
-		r.each(`SELECT i.passes FROM iterates i JOIN runs ON id = run_id WHERE gap NOT NULL AND `+where, func() { passes = append(passes, x) }, &x)
+		r.each(`SELECT i.passes FROM iterates i JOIN runs ON id = run_id WHERE gap NOT NULL AND `+where,
+			func() { passes = append(passes, x) }, &x)
 		return passes
 	}
 	marks := evaluated("method = 'sgd' AND batch = 1")

@@ -59,7 +59,8 @@ func TestSuggestedCommandsCanBePasted(t *testing.T) {
 		t.Skip("the quotes are those of a POSIX shell")
 	}
 	dir := t.TempDir()
-	if said := tracker(t, dir, "init", "-o", "my grid.toml").stdout; !strings.Contains(said, "run 'my grid.toml' --serve") {
+	if said := tracker(t, dir, "init", "-o", "my grid.toml").stdout; !strings.Contains(said,
+		"run 'my grid.toml' --serve") {
 		t.Errorf("init said: %s", said)
 	}
 	writeFile(t, dir, "grid.toml", twelveRows+"[[sweep]]\nmethods = 'gd'\n")
@@ -77,7 +78,8 @@ func TestTheAdviceFitsTheSlip(t *testing.T) {
 		dir := t.TempDir()
 		writeFile(t, dir, "grid.toml", "confirm = 0\n"+twelveRows+"[[sweep]]\n"+sweep)
 		r := tracker(t, dir, "run", "grid.toml")
-		if said := strings.Join(strings.Fields(r.stdout+r.stderr), " "); !strings.Contains(said, c.want) || strings.Contains(said, c.unwanted) {
+		if said := strings.Join(strings.Fields(r.stdout+r.stderr), " "); !strings.Contains(said, c.want) ||
+			strings.Contains(said, c.unwanted) {
 			t.Errorf("%s\nwant %q and not %q in:\n%s", sweep, c.want, c.unwanted, said)
 		}
 	}

@@ -34,7 +34,8 @@ eta_unit = "1/L"
 	if plan := tracker(t, dir, "run", "grid.toml").stderr; !strings.Contains(plan, "31 features, 5 classes") {
 		t.Errorf("the plan is\n%s", plan)
 	}
-	reached := exported(t, dir).number(`SELECT count(*) FROM runs WHERE outcome = 'converged' AND final_squared_distance < 1e-15`)
+	reached := exported(t, dir).number(
+		`SELECT count(*) FROM runs WHERE outcome = 'converged' AND final_squared_distance < 1e-15`)
 	if reached != 16 {
 		t.Errorf("%g of 16 runs reached the optimum", reached)
 	}

@@ -35,8 +35,10 @@ median(x) and quantile(x, share). With - for QUERY, it is read from standard inp
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	path := databaseFlag(cmd)
-	format := cmd.Flags().String("format", export.Formats[0], "the `format` of the result: "+strings.Join(export.Formats, ", "))
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(export.Formats, cobra.ShellCompDirectiveNoFileComp))
+	format := cmd.Flags().String("format", export.Formats[0],
+		"the `format` of the result: "+strings.Join(export.Formats, ", "))
+	_ = cmd.RegisterFlagCompletionFunc("format",
+		cobra.FixedCompletions(export.Formats, cobra.ShellCompDirectiveNoFileComp))
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		printer, err := export.NewPrinter(os.Stdout, *format)

@@ -144,7 +144,8 @@ func TestCtrlCEndsAnEndlessQuery(t *testing.T) {
 		t.Skip("Windows cannot send a process Ctrl-C")
 	}
 	// The first rows fill the output's buffer; then the query goes on for ever without another.
-	cmd := command(queriedFolder(t), "sql", `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n WHERE i < 1500`)
+	cmd := command(queriedFolder(t), "sql",
+		`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n WHERE i < 1500`)
 	out, _ := cmd.StdoutPipe()
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)

@@ -32,8 +32,11 @@ func testALaterSubmissionWaits(t *testing.T) {
 	dir := t.TempDir()
 	writeFile(t, dir, "grid.toml", gridFor("model = \"quadratic\"\nfeatures = 2"))
 	start := func(shards string, options ...string) *watched {
-		cmd := command(dir, append([]string{"submit", "grid.toml", "--shards", shards, "--", "--partition=unseen"}, options...)...)
-		cmd.Env = append(cmd.Env, "SQUEUE_STATES=RUNNING", "SQUEUE_PARTITION=main", "SQUEUE_NAMES=none", "SBATCH_ARRAY_INX=0-3")
+		cmd := command(dir, append([]string{
+			"submit", "grid.toml", "--shards", shards, "--", "--partition=unseen",
+		}, options...)...)
+		cmd.Env = append(cmd.Env, "SQUEUE_STATES=RUNNING", "SQUEUE_PARTITION=main",
+			"SQUEUE_NAMES=none", "SBATCH_ARRAY_INX=0-3")
 		return watch(t, cmd)
 	}
 	jobs := func(submission *watched) (array, merge string) {

@@ -110,7 +110,8 @@ func TestTheReportFollowsAnUpgrade(t *testing.T) {
 	dir := formatOneFolder(t)
 	address := serving(t, dir, "serve")
 	const note = "left out 1 row with missing cells"
-	if status, page := fetchPage(address, "setup?experiment=long"); status != http.StatusOK || strings.Count(page, note) != 1 {
+	if status, page := fetchPage(address, "setup?experiment=long"); status != http.StatusOK ||
+		strings.Count(page, note) != 1 {
 		t.Errorf("status %d, and the note %d times", status, strings.Count(page, note))
 	}
 	tracker(t, dir, "rm", "long")
@@ -134,7 +135,8 @@ func TestWritersUpgradeAnOldDatabaseWholeAndOnce(t *testing.T) {
 	writers.Wait()
 	wantFormat(t, dir, 3)
 	wantWhole(t, dir)
-	if working(t, dir).number(`SELECT notes LIKE '["Some columns are collinear%norm."]' AND json_array_length(data_notes) = 2
+	if working(t, dir).number(
+		`SELECT notes LIKE '["Some columns are collinear%norm."]' AND json_array_length(data_notes) = 2
 		FROM problems WHERE name = 'table'`) != 1 {
 		t.Error("the notes on the data were not told from those on the optimum")
 	}
@@ -156,7 +158,8 @@ func TestAKilledUpgradeLosesNothing(t *testing.T) {
 	t.Parallel()
 	const pending = 60_000 // so that the upgrade writes for a while
 	dir := formatOneFolder(t)
-	dbtest.Must(working(t, dir).db.Exec(fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT %d)
+	dbtest.Must(
+		working(t, dir).db.Exec(fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT %d)
 		INSERT INTO planned_runs (key, setup_id) SELECT CAST(format('%%016d', i) AS BLOB), 1 FROM n`, pending)))
 	old := databaseBytes(dir)
 	runs := working(t, dir).number(`SELECT count(*) FROM planned_runs`) + 1 // with the abandoned one

@@ -65,8 +65,12 @@ func TestEachClassKeepsItsBaseline(t *testing.T) {
 
 // FuzzDecode seals its input, or the checksum would stop nearly all of it at the door.
 func FuzzDecode(f *testing.F) {
-	points := Points{[]record.Tick{{}, {Iteration: 1, Work: 4}, {Iteration: 2, Work: 8}}, []float64{1, math.NaN(), math.Inf(1)}}
-	for _, sealed := range [][]byte{new(Encoder).Append(nil, points), EncodeOptimum([]record.Weight{{Feature: 3, Name: "age", Value: 1}})} {
+	points := Points{
+		[]record.Tick{{}, {Iteration: 1, Work: 4}, {Iteration: 2, Work: 8}}, []float64{1, math.NaN(), math.Inf(1)},
+	}
+	for _, sealed := range [][]byte{
+		new(Encoder).Append(nil, points), EncodeOptimum([]record.Weight{{Feature: 3, Name: "age", Value: 1}}),
+	} {
 		f.Add(sealed[:len(sealed)-sealSize])
 	}
 	f.Add([]byte{})
@@ -78,7 +82,8 @@ func FuzzDecode(f *testing.F) {
 			t.Error("a chunk changed on being encoded again")
 		}
 		if weights, err := DecodeOptimum(data); err == nil {
-			if again, err := DecodeOptimum(EncodeOptimum(weights)); err != nil || !bytes.Equal(EncodeOptimum(again), EncodeOptimum(weights)) {
+			if again, err := DecodeOptimum(EncodeOptimum(weights)); err != nil ||
+				!bytes.Equal(EncodeOptimum(again), EncodeOptimum(weights)) {
 				t.Error("an optimum changed on being encoded again")
 			}
 		}

@@ -55,7 +55,9 @@ func DecodeOptimum(data []byte) ([]record.Weight, error) {
 		if r.failed {
 			return nil, ErrDamaged
 		}
-		weights[i] = record.Weight{Feature: feature, Name: string(name), Value: math.Float64frombits(binary.LittleEndian.Uint64(value))}
+		weights[i] = record.Weight{
+			Feature: feature, Name: string(name), Value: math.Float64frombits(binary.LittleEndian.Uint64(value)),
+		}
 	}
 	for place := count - 1; len(r.rest) > 0; place = r.varint() {
 		baseline := r.bytes(8)

@@ -39,7 +39,9 @@ func TestLabelsThatAreNoClassesAreRefused(t *testing.T) {
 	} {
 		wantRefusal(t, Source{Data: save(t, "t.libsvm", text), Labels: ManyClasses}, words)
 	}
-	s := Source{Data: save(t, "t.csv", "a,y\n1,p\n2,q\n3,r\n"), Test: save(t, "u.csv", "a,y\n1,q\n2,s\n"), Labels: ManyClasses}
+	s := Source{
+		Data: save(t, "t.csv", "a,y\n1,p\n2,q\n3,r\n"), Test: save(t, "u.csv", "a,y\n1,q\n2,s\n"), Labels: ManyClasses,
+	}
 	wantRefusal(t, s, `line 3 has the label "s", which no training row has; the classes are p, q, r`)
 	s.Positive = []string{"p"}
 	wantRefusal(t, s, "for logistic models only")

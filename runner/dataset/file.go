@@ -106,14 +106,17 @@ func (f *file) recognise(ctx context.Context, source io.Reader) error {
 		return err
 	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
 		return f.recogniseArchive(content)
-	case bytes.HasPrefix(start, []byte("PAR1")) && len(start) > 4 && start[4] < ' ' && start[4] != '\t': // else a column's name
+	// A text file may begin with a column of this name.
+	case bytes.HasPrefix(start, []byte("PAR1")) && len(start) > 4 && start[4] < ' ' && start[4] != '\t':
 		f.format = Table
 		f.openTable = openParquet
 		return f.holdWhole(content)
 	case bytes.HasPrefix(start, []byte("\x93NUMPY")):
-		return mistake.Errorf("%s: this is a single NumPy array; save features and labels together with numpy.savez(file, X=X, y=y)", f.name)
+		return mistake.Errorf(
+			"%s: this is a single NumPy array; save features and labels together with numpy.savez(file, X=X, y=y)", f.name)
 	case bytes.HasPrefix(start, []byte("\xd0\xcf\x11\xe0")):
-		return mistake.Errorf("%s: this is Excel's old format, or a workbook with a password; save it as a plain .xlsx", f.name)
+		return mistake.Errorf("%s: this is Excel's old format, or a workbook with a password; save it as a plain .xlsx",
+			f.name)
 	}
 	f.text = &text{name: f.name, source: transform.NewReader(content, unicode.BOMOverride(transform.Nop))}
 	return f.recogniseText()
@@ -151,12 +154,14 @@ func (f *file) recogniseText() error {
 	hasEntries := libsvmLine().Match(first)
 	switch {
 	case bytes.IndexByte(head, 0) >= 0:
-		return mistake.Errorf("%s: this is not a text file in UTF-8, nor Parquet, .xlsx, .npz or a zip of one of those", f.name)
+		return mistake.Errorf("%s: this is not a text file in UTF-8, nor Parquet, .xlsx, .npz or a zip of one of those",
+			f.name)
 	case arffStart().Match(head):
 		f.format = Table
 		f.openTable = openARFF
 	case named == LIBSVM && !bytes.Contains(head, []byte(":")) && csvLine().Match(first):
-		return mistake.Errorf("%s: this looks like CSV, with no index:value as LIBSVM has; give it a name that ends in .csv", f.name)
+		return mistake.Errorf(
+			"%s: this looks like CSV, with no index:value as LIBSVM has; give it a name that ends in .csv", f.name)
 	case named == LIBSVM, named == "" && hasEntries:
 		f.format = LIBSVM
 	default:

@@ -33,7 +33,8 @@ func (f *file) unpack(ctx context.Context, source io.Reader) (_ io.Reader, err e
 	case bytes.HasPrefix(start, []byte("\xfd7zXZ\x00")):
 		content.source, err = xz.NewReader(bufio.NewReader(&xzGuard{source: packed, limit: windowLimit()}))
 	case bytes.HasPrefix(start, []byte("\x28\xb5\x2f\xfd")), bytes.HasPrefix(start, []byte("\x50\x2a\x4d\x18")):
-		content.source, err = zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(windowLimit())))
+		content.source, err = zstd.NewReader(packed, zstd.WithDecoderConcurrency(1),
+			zstd.WithDecoderMaxWindow(uint64(windowLimit())))
 	default:
 		content.source = packed
 		return content, nil
@@ -50,7 +51,8 @@ func (f *file) checkUnpacked(bytes float64) error {
 	if bytes <= max(unpackAllowance, unpackGrowth*float64(f.packed)) {
 		return nil
 	}
-	return mistake.Errorf("%s: the file unpacks to more than the limit of %s and %d times its size; if it is real data, unpack it first, or save it as CSV",
+	return mistake.Errorf("%s: the file unpacks to more than the limit of %s and %d times its size; "+
+		"if it is real data, unpack it first, or save it as CSV",
 		f.name, humanize.Bytes(unpackAllowance), unpackGrowth)
 }
 
@@ -97,8 +99,10 @@ func (g *guardedReader) explain(err error) error {
 		return g.ctx.Err()
 	case err == io.EOF:
 		return err
-	case errors.Is(err, errWindow), errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		return mistake.Errorf("%s: the file's header asks for more than the limit of %s of memory to unpack it; unpack it first, or compress it at a lower level",
+	case errors.Is(err, errWindow), errors.Is(err, zstd.ErrWindowSizeExceeded),
+		errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return mistake.Errorf("%s: the file's header asks for more than the limit of %s of memory to unpack it; "+
+			"unpack it first, or compress it at a lower level",
 			g.file.name, humanize.Bytes(uint64(windowLimit())))
 	case cause(err) != err:
 		return mistake.Errorf("cannot read the data file %s: %w", g.file.name, cause(err))

@@ -63,7 +63,7 @@ func (f *file) enterZip(ctx context.Context) error {
 	if err != nil {
 		return mistake.Errorf("%s: cannot unpack %s (%v); unzip it first", f.name, names[0], err)
 	}
-	f.name = f.name + "/" + names[0]
+	f.name += "/" + names[0]
 	f.whole = nil
 	f.archive = nil
 	if err := f.recognise(ctx, content); err != nil || f.format != zipped {
@@ -87,7 +87,9 @@ func dataMembers(archive *zip.Reader) []*zip.File {
 	})
 	for _, promising := range dataEndings {
 		found := slices.DeleteFunc(slices.Clone(members), func(member *zip.File) bool {
-			return !slices.ContainsFunc(endings(member.Name), func(ending string) bool { return slices.Contains(promising, ending) })
+			return !slices.ContainsFunc(endings(member.Name), func(ending string) bool {
+				return slices.Contains(promising, ending)
+			})
 		})
 		if len(found) > 0 {
 			return found

@@ -33,7 +33,8 @@ var separators = []struct {
 	name string
 }{{'\t', "tabs"}, {';', "semicolons"}, {'|', "bars"}, {',', "commas"}, {' ', "spaces"}}
 
-var errNoColumns = errors.New("found no columns; a table needs a label and a feature, separated by commas, semicolons or tabs")
+var errNoColumns = errors.New(
+	"found no columns; a table needs a label and a feature, separated by commas, semicolons or tabs")
 
 // findSeparator tells a table's separator and width from its first records, and returns those too.
 func findSeparator(t *text) (l layout, records []record, err error) {
@@ -96,7 +97,7 @@ func firstRecords(head []byte, separator rune) (records []record) {
 				row = row[:len(row)-1]
 			}
 			records = append(records, record{line: line, cells: row})
-			cells = cells + len(row)
+			cells += len(row)
 		}
 	}
 	return records
@@ -119,7 +120,8 @@ func newCSV(source io.Reader, separator rune) *csv.Reader {
 	r := csv.NewReader(source)
 	r.Comma = separator
 	r.FieldsPerRecord = -1
-	// Trimming lets `, "a"` be a quoted cell and a run of spaces one separator, but would swallow empty cells between tabs.
+	// Trimming lets `, "a"` be a quoted cell and a run of spaces one separator, but would swallow empty cells between
+	// tabs.
 	r.TrimLeadingSpace = separator != '\t'
 	return r
 }
@@ -149,7 +151,8 @@ func csvRecords(t *text, separator rune, firstLine int) records {
 		for {
 			cells, err := reader.Read()
 			if failure, ok := errors.AsType[*csv.ParseError](err); ok {
-				err = mistake.Errorf(`%s: line %d has a stray or unclosed quote; put quotes round the whole cell, and write a quote inside it as ""`,
+				err = mistake.Errorf(
+					`%s: line %d has a stray or unclosed quote; put quotes round the whole cell, and write a quote inside it as ""`,
 					t.name, firstLine-1+failure.StartLine)
 			}
 			if err != nil {
@@ -200,7 +203,7 @@ func (s *csvSource) Read(buffer []byte) (int, error) {
 	}
 	size := copy(buffer, s.rest)
 	s.rest = s.rest[size:]
-	s.sinceRecord = s.sinceRecord + size
+	s.sinceRecord += size
 	return size, nil
 }
 

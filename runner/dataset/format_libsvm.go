@@ -101,7 +101,9 @@ func joinBlocks(parts []*libsvmBlock, highest uint32) (*sample, []uint32) {
 	} else {
 		used = renumberByMap(parts)
 	}
-	s := &sample{Matrix: newSparse(rows, len(used), nonzeros), labels: make([]float64, 0, rows), lines: make([]int, 0, rows)}
+	s := &sample{
+		Matrix: newSparse(rows, len(used), nonzeros), labels: make([]float64, 0, rows), lines: make([]int, 0, rows),
+	}
 	for _, part := range parts {
 		for _, end := range part.ends {
 			s.Starts = append(s.Starts, len(s.Values)+end)

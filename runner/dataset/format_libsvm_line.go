@@ -161,7 +161,8 @@ func labelError(word []byte) error {
 	case bytes.ContainsRune(word, ':'):
 		return fmt.Errorf("has no label: it starts with %s", quote(word))
 	case bytes.ContainsRune(word, ','):
-		return fmt.Errorf("has several labels, %s; multi-label files are not supported, so give each row one label", quote(word))
+		return fmt.Errorf("has several labels, %s; multi-label files are not supported, so give each row one label",
+			quote(word))
 	}
 	return fmt.Errorf("starts with %s where a numeric label belongs; a comment starts with #", quote(word))
 }

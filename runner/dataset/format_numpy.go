@@ -59,7 +59,8 @@ func (z *npz) lacks(name string) error {
 	for _, member := range z.archive.File {
 		names = append(names, tidy(strings.TrimSuffix(member.Name, ".npy")))
 	}
-	return mistake.Errorf("%s: the archive has no array %s, only %s; save it with numpy.savez(file, X=X, y=y)", z.name, name, list(names))
+	return mistake.Errorf("%s: the archive has no array %s, only %s; save it with numpy.savez(file, X=X, y=y)",
+		z.name, name, list(names))
 }
 
 func (z *npz) array(ctx context.Context, name string) (Array, error) {
@@ -122,7 +123,8 @@ func (z *npz) kerasSample(ctx context.Context, wantsTest bool) (*sample, error) 
 		return nil, err
 	}
 	if !slices.Equal(s.columns, s.ownTest.columns) {
-		return nil, mistake.Errorf("%s: x_train has %s, but x_test has %d", z.name, count(s.Columns, "feature"), s.ownTest.Columns)
+		return nil, mistake.Errorf("%s: x_train has %s, but x_test has %d",
+			z.name, count(s.Columns, "feature"), s.ownTest.Columns)
 	}
 	s.ownTest.name += ", test rows"
 	return s, nil

@@ -74,7 +74,8 @@ func readArray(ctx context.Context, member *zip.File, name string, room *budget)
 	element, known := elements[strings.TrimLeft(dtype, "<>|=")]
 	switch {
 	case !known:
-		return Array{}, mistake.Errorf("%s has the type %s, but must hold plain numbers; convert it with .astype(float), or save a sparse matrix with scipy.sparse.save_npz",
+		return Array{}, mistake.Errorf("%s has the type %s, but must hold plain numbers; "+
+			"convert it with .astype(float), or save a sparse matrix with scipy.sparse.save_npz",
 			name, quote(dtype))
 	case len(shape) == 0 || slices.Min(shape) < 1:
 		return Array{}, mistake.Errorf("%s has the shape %v, but needs a dimension and at least one number", name, shape)
@@ -106,7 +107,8 @@ func readArray(ctx context.Context, member *zip.File, name string, room *budget)
 				at = placeInC(at, shape)
 			}
 			if value-value != 0 {
-				return Array{}, mistake.Errorf("%s has a value that is not finite in row %d, column %d", name, at/a.columns()+1, at%a.columns()+1)
+				return Array{}, mistake.Errorf("%s has a value that is not finite in row %d, column %d",
+					name, at/a.columns()+1, at%a.columns()+1)
 			}
 			a.Values[at] = value + 0 // never −0
 		}

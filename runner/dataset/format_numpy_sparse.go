@@ -16,7 +16,8 @@ import (
 // sparseSample reads the arrays that scipy.sparse.save_npz writes, and y beside them.
 func (z *npz) sparseSample(ctx context.Context) (*sample, error) {
 	if !z.has("y") {
-		return nil, mistake.Errorf(`%s: this sparse matrix has no labels; add them with numpy.savez("both.npz", y=y, **numpy.load(%q))`, z.name, z.name)
+		return nil, mistake.Errorf(
+			`%s: this sparse matrix has no labels; add them with numpy.savez("both.npz", y=y, **numpy.load(%q))`, z.name, z.name)
 	}
 	layout, err := z.sparseLayout()
 	if err != nil {
@@ -89,7 +90,8 @@ func areIndices(numbers []float64, end float64) bool {
 	})
 }
 
-// expandPointers turns where each row or column starts into each entry's row or column. It returns nil if they do not fit.
+// expandPointers turns where each row or column starts into each entry's row or column.
+// It returns nil if they do not fit.
 func expandPointers(starts []float64, entries int) []float64 {
 	if starts[0] != 0 || !slices.IsSorted(starts) || !areIndices(starts, float64(entries+1)) {
 		return nil

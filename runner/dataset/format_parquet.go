@@ -70,7 +70,7 @@ func (p *parquetFile) checkSize(read []*tableColumn) error {
 				unpacked += float64(group.Columns[field.leaf].MetaData.TotalUncompressedSize)
 			}
 		}
-		rows = rows + float64(group.NumRows)
+		rows += float64(group.NumRows)
 		largest = max(largest, unpacked)
 	}
 	if err := newBudget(p.table.name).spend(wholeBytes(rows * float64(cellBytes*len(read)+rowBytes))); err != nil {

@@ -226,7 +226,7 @@ func (s *sheet) findLayout(target string) (layout, error) {
 		if start := slices.IndexFunc(r.cells, isFilled); start >= 0 {
 			skip = min(skip, start)
 			end = max(end, len(r.cells))
-			cells = cells + len(r.cells)
+			cells += len(r.cells)
 			first = append(first, record{line: r.line, cells: slices.Clone(r.cells)})
 		}
 		if enoughForLayout(len(first), cells) {
@@ -281,7 +281,8 @@ func (s *sheet) fill(r *record, row xlsxreader.Row) error {
 		case row.Index < 1 || j < 0 || j >= maxSheetColumns:
 			return mistake.Errorf("%s: a cell has no valid address; %s", s.name, saveAgain)
 		case cell.Type == xlsxreader.TypeNumerical && cell.Value == "":
-			return mistake.Errorf("%s: cell %s%d has a formula whose result was not saved; %s", s.name, cell.Column, cell.Row, saveAgain)
+			return mistake.Errorf("%s: cell %s%d has a formula whose result was not saved; %s",
+				s.name, cell.Column, cell.Row, saveAgain)
 		case !isFilled(cell.Value):
 			continue
 		case j < s.skip:

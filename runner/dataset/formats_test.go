@@ -110,12 +110,15 @@ func TestOneTableInEveryFormat(t *testing.T) {
 		"gzipped Parquet": gzipOf(fixture(t, "formats/table.parquet")),
 		"phonetic guide":  edited(t, "table.xlsx", "<t>north</t>", `<t>north</t><rPh sb="0" eb="1"><t>east</t></rPh>`),
 	}
-	for _, name := range []string{"table.parquet", "indexed.parquet", "spark.parquet", "table.xlsx", "sheets.xlsx", "mac.zip"} {
+	for _, name := range []string{
+		"table.parquet", "indexed.parquet", "spark.parquet", "table.xlsx", "sheets.xlsx", "mac.zip",
+	} {
 		contents[name] = fixture(t, "formats/"+name)
 	}
 	source := Source{Data: formats + "table.csv", Ignore: []string{"day"}, Missing: Fill, Labels: TwoClasses}
 	want := load(t, source)
-	if first := written(&want.Train)[0]; want.Train.Rows != 7 || !slices.Equal(first, []float64{1.234, 3, 2.5, 0, 0, 0, 1, 0, 1, 1}) {
+	if first := written(&want.Train)[0]; want.Train.Rows != 7 ||
+		!slices.Equal(first, []float64{1.234, 3, 2.5, 0, 0, 0, 1, 0, 1, 1}) {
 		t.Fatalf("the CSV has %d rows, and the first is %v", want.Train.Rows, first)
 	}
 	for name, content := range contents {
@@ -156,7 +159,8 @@ func TestParquetOfManyPagesAndGroups(t *testing.T) {
 	if err := parquet.Write(&packed, rows, parquet.MaxRowsPerRowGroup(30_001), parquet.PageBufferSize(3000)); err != nil {
 		t.Fatal(err)
 	}
-	if got := written(&load(t, Source{Data: save(t, "data", packed.String())}).Train); !slices.EqualFunc(got, want, slices.Equal) {
+	if got := written(&load(t, Source{Data: save(t, "data", packed.String())}).Train); !slices.EqualFunc(got,
+		want, slices.Equal) {
 		t.Errorf("got %d rows, want %d; or they differ", len(got), len(want))
 	}
 }
@@ -168,11 +172,13 @@ func TestParquetTypes(t *testing.T) {
 		s.Ignore = append(s.Ignore, strings.Split(column, `"`)[1])
 	}
 	wantRows(t, &load(t, s).Train, [][]float64{{-0.07, -3, 0.5, 1 << 63}, {1234.1, 5, 0, 1}})
-	wantNote(t, load(t, Source{Data: formats + "indexed.parquet", Ignore: []string{"day"}, Labels: TwoClasses}), "rows 2, 3, 4, 5")
+	wantNote(t, load(t, Source{Data: formats + "indexed.parquet", Ignore: []string{"day"}, Labels: TwoClasses}),
+		"rows 2, 3, 4, 5")
 }
 
 func TestDeclaredCategoriesMayBeNumbers(t *testing.T) {
-	const arff = "@relation r\n@attribute code {2,10}\n@attribute wait date\n@attribute y {10,2}\n@data\n10,x,10\n2,x,2\n10,x,2\n"
+	const arff = "@relation r\n@attribute code {2,10}\n@attribute wait date\n@attribute y " +
+		"{10,2}\n@data\n10,x,10\n2,x,2\n10,x,2\n"
 	for _, path := range []string{formats + "codes.parquet", save(t, "codes.arff", arff)} {
 		wantRefusal(t, Source{Data: path}, `"wait" holds dates or times`)
 		d := load(t, Source{Data: path, Ignore: []string{"wait"}, Labels: TwoClasses})
@@ -189,12 +195,14 @@ func TestWorkbooks(t *testing.T) {
 	wantRefusal(t, Source{Data: formats + "table.csv", Sheet: "Data"}, "is for .xlsx workbooks")
 
 	wantRefusal(t, Source{Data: formats + "formulas.xlsx"}, `"lap" holds dates or times`)
-	wantRows(t, &load(t, Source{Data: formats + "formulas.xlsx", Ignore: []string{"lap"}}).Train, [][]float64{{1.5, 3, 1}, {4, 8, 2}})
+	wantRows(t, &load(t, Source{Data: formats + "formulas.xlsx", Ignore: []string{"lap"}}).Train,
+		[][]float64{{1.5, 3, 1}, {4, 8, 2}})
 	wantRefusal(t, Source{Data: formats + "uncomputed.xlsx"}, "cell B3 has a formula whose result was not saved")
 	placeholder := edited(t, "formulas.xlsx", "<v>8</v>", "<v>0</v>")
 	wantRefusal(t, Source{Data: save(t, "data", placeholder)}, "cell B3 has a formula whose result was never worked out")
 	computed := edited(t, "formulas.xlsx", "<v>8</v>", "<v>0</v>", ` fullCalcOnLoad="1"`, "")
-	wantRows(t, &load(t, Source{Data: save(t, "data", computed), Ignore: []string{"lap"}}).Train, [][]float64{{1.5, 3, 1}, {4, 0, 2}})
+	wantRows(t, &load(t, Source{Data: save(t, "data", computed), Ignore: []string{"lap"}}).Train,
+		[][]float64{{1.5, 3, 1}, {4, 0, 2}})
 	wantRefusal(t, Source{Data: save(t, "data", edited(t, "table.xlsx", `<c r="B3"`, "<c"))}, "no valid address")
 	wantRefusal(t, Source{Data: save(t, "data", edited(t, "table.xlsx", "</worksheet>", ""))}, "damaged")
 }
@@ -230,7 +238,9 @@ func TestKerasArrays(t *testing.T) {
 }
 
 func TestColumnsAlignedBySpacesBeforeATab(t *testing.T) {
-	d := load(t, Source{Data: save(t, "cars.data", "21.4   4   ?\t\"model a\"\n9   6   225.4\t\"model b\"\n12.1   8   206\t\"c\"\n"), Target: "1", Ignore: []string{"4"}})
+	d := load(t, Source{
+		Data: save(t, "cars.data", "21.4   4   ?\t\"model a\"\n9   6   225.4\t\"model b\"\n12.1   8   206\t\"c\"\n"), Target: "1", Ignore: []string{"4"},
+	})
 	wantRows(t, &d.Train, [][]float64{{6, 225.4, 9}, {8, 206, 12.1}})
 }
 
@@ -279,7 +289,8 @@ func TestDamageGivesAMistakeOrTheSameRows(t *testing.T) {
 			for _, content := range []string{whole[:at], whole[:at] + string([]byte{^whole[at]}) + whole[at+1:]} {
 				s.Data = save(t, name, content)
 				// Parquet has no checksums unless they are asked for.
-				if d, err := Load(t.Context(), s); err != nil && !mistake.Is(err) || err == nil && name != "table.parquet" && d.Hash() != want {
+				if d, err := Load(t.Context(), s); err != nil && !mistake.Is(err) ||
+					err == nil && name != "table.parquet" && d.Hash() != want {
 					t.Errorf("%s, damaged at byte %d: got the error %v", name, at, err)
 				}
 			}
@@ -301,7 +312,9 @@ func claiming(size uint64, name string, others ...string) string {
 
 func parquetOf[Row any](t *testing.T, row Row, times int) string {
 	var packed bytes.Buffer
-	options := []parquet.WriterOption{parquet.Compression(&parquet.Zstd), parquet.SkipPageBounds("a"), parquet.SkipPageStatistics("a")}
+	options := []parquet.WriterOption{
+		parquet.Compression(&parquet.Zstd), parquet.SkipPageBounds("a"), parquet.SkipPageStatistics("a"),
+	}
 	if err := parquet.Write(&packed, slices.Repeat([]Row{row}, times), options...); err != nil {
 		t.Fatal(err)
 	}

@@ -19,9 +19,13 @@ func fuzz(f *testing.F, ending string, format Format, targets []string, seeds ..
 		f.Add(seed, "", uint8(7*i+1))
 	}
 	f.Fuzz(func(t *testing.T, training, testing string, choice uint8) {
-		s := Source{Labels: LabelKind(choice % 3), Scale: []string{"", "rows", "columns"}[choice/3%3], Target: targets[int(choice/9)%len(targets)]}
+		s := Source{
+			Labels: LabelKind(choice % 3), Scale: []string{"", "rows", "columns"}[choice/3%3], Target: targets[int(choice/9)%len(targets)],
+		}
 		opened := func(content string) *file {
-			return &file{name: "data", format: format, openTable: openCSV, text: &text{name: "data", source: strings.NewReader(content)}}
+			return &file{
+				name: "data", format: format, openTable: openCSV, text: &text{name: "data", source: strings.NewReader(content)},
+			}
 		}
 		r, _ := newReader(opened(""), s)
 		var test *sample
@@ -52,5 +56,6 @@ func fuzz(f *testing.F, ending string, format Format, targets []string, seeds ..
 func FuzzLIBSVM(f *testing.F) { fuzz(f, ".libsvm", LIBSVM, []string{""}) }
 
 func FuzzTable(f *testing.F) {
-	fuzz(f, ".csv", Table, []string{"", "1", "y"}, "# a b y\n1 2 3\n", "a\tk\ty\n\"1,234.5\"\tu\t1\nNA\tv\t0\n", "0,1,2,3\n1,2,3,4\n")
+	fuzz(f, ".csv", Table, []string{"", "1", "y"}, "# a b y\n1 2 3\n",
+		"a\tk\ty\n\"1,234.5\"\tu\t1\nNA\tv\t0\n", "0,1,2,3\n1,2,3,4\n")
 }

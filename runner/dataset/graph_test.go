@@ -24,7 +24,9 @@ func TestEdgesAreReadHoweverTheyAreWritten(t *testing.T) {
 		}
 		wantNote(t, d, "3 edges")
 	}
-	if d := load(t, Source{Data: data, Edges: save(t, "e.csv", "2020,age\n")}); !slices.Equal(d.Edges, [][2]int32{{3, 0}}) {
+	if d := load(t, Source{
+		Data: data, Edges: save(t, "e.csv", "2020,age\n"),
+	}); !slices.Equal(d.Edges, [][2]int32{{3, 0}}) {
 		t.Errorf("a name that looks like a number gave %v", d.Edges)
 	}
 }
@@ -52,7 +54,9 @@ func TestBadEdgesAreRefused(t *testing.T) {
 	} {
 		wantRefusal(t, Source{Data: data, Edges: save(t, "e.csv", text), Intercept: true}, words)
 	}
-	wantRefusal(t, Source{Data: save(t, "d.csv", "y,2,1,x\n0,1,2,3\n1,2,1,1\n"), Target: "y", Edges: save(t, "e.csv", "1,3\n")},
+	wantRefusal(t, Source{
+		Data: save(t, "d.csv", "y,2,1,x\n0,1,2,3\n1,2,1,1\n"), Target: "y", Edges: save(t, "e.csv", "1,3\n"),
+	},
 		"the name of feature 2 and the number of another")
 	wantRefusal(t, Source{Data: save(t, "d.csv", "y,a,a,x\n0,1,2,3\n1,2,1,1\n"), Edges: save(t, "e.csv", "a,x\n")},
 		"the name of features 1 and 2")

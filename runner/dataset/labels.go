@@ -38,11 +38,13 @@ func (s *sample) labelName(label float64) string {
 // checkNumbers refuses labels that a model of numbers cannot take.
 func (s *sample) checkNumbers(kind LabelKind) error {
 	if s.words != nil {
-		return mistake.Errorf(`%s: %s has the label %s, which is not a number; for classes use model = "logistic" or "softmax"`,
+		return mistake.Errorf(
+			`%s: %s has the label %s, which is not a number; for classes use model = "logistic" or "softmax"`,
 			s.name, s.place(0), quote(s.labelName(s.labels[0])))
 	}
 	if i := slices.IndexFunc(s.labels, func(label float64) bool { return label < 0 }); kind == Counts && i >= 0 {
-		return mistake.Errorf("%s: %s has a negative count, %s; a Poisson model needs labels of 0 or more", s.name, s.place(i), spell(s.labels[i]))
+		return mistake.Errorf("%s: %s has a negative count, %s; a Poisson model needs labels of 0 or more",
+			s.name, s.place(i), spell(s.labels[i]))
 	}
 	return nil
 }
@@ -85,8 +87,11 @@ func (s *sample) chooseClasses(positive []string) (classes, error) {
 	}
 	if len(names) > 2 && len(positive) == 0 {
 		second := slices.IndexFunc(s.labels, func(label float64) bool { return label != s.labels[0] })
-		third := slices.IndexFunc(s.labels, func(label float64) bool { return label != s.labels[0] && label != s.labels[second] })
-		return nil, mistake.Errorf("%s: there are %s (%s), the third first on %s, but a logistic model needs two; choose those that count as 1 with `positive`, or use model = \"softmax\"",
+		third := slices.IndexFunc(s.labels, func(label float64) bool {
+			return label != s.labels[0] && label != s.labels[second]
+		})
+		return nil, mistake.Errorf("%s: there are %s (%s), the third first on %s, but a logistic model needs two; "+
+			"choose those that count as 1 with `positive`, or use model = \"softmax\"",
 			s.name, count(len(names), "label"), list(names), s.place(third))
 	}
 	for _, name := range positive {
@@ -95,7 +100,8 @@ func (s *sample) chooseClasses(positive []string) (classes, error) {
 			key = spell(number)
 		}
 		if _, found := chosen[key]; !found {
-			return nil, mistake.Errorf("%s: `positive` names %s, but no row has that label; the labels are %s", s.name, quote(name), list(names))
+			return nil, mistake.Errorf("%s: `positive` names %s, but no row has that label; the labels are %s",
+				s.name, quote(name), list(names))
 		}
 		chosen[key] = 1
 	}
@@ -128,7 +134,8 @@ func (s *sample) mapClasses(chosen classes) error {
 	case ones == s.Rows:
 		s.note("every row is positive")
 	default:
-		s.note("positive: %s (%s); negative: %s (%s)", list(names[1]), count(ones, "row"), list(names[0]), count(s.Rows-ones, "row"))
+		s.note("positive: %s (%s); negative: %s (%s)",
+			list(names[1]), count(ones, "row"), list(names[0]), count(s.Rows-ones, "row"))
 	}
 	return nil
 }

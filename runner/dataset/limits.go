@@ -39,7 +39,8 @@ func newBudget(name string) *budget { return &budget{name, dataLimit()} }
 func (b *budget) spend(bytes int64) error {
 	b.left -= bytes
 	if b.left < 0 {
-		return mistake.Errorf("%s: the data needs more than the limit of %s, a quarter of the memory that tracker may use here; use fewer rows or more memory",
+		return mistake.Errorf("%s: the data needs more than the limit of %s, "+
+			"a quarter of the memory that tracker may use here; use fewer rows or more memory",
 			b.name, humanize.Bytes(uint64(dataLimit())))
 	}
 	return nil

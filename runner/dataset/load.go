@@ -87,7 +87,8 @@ func newReader(f *file, s Source) (reader, error) {
 	case f.format == Table:
 		return &tableReader{source: s}, nil
 	case s.Target != "" || len(s.Ignore) > 0:
-		return nil, mistake.Errorf("%s: `target` and `ignore` are for tables, but this is a %s file; leave them out", f.name, f.format)
+		return nil, mistake.Errorf("%s: `target` and `ignore` are for tables, but this is a %s file; leave them out",
+			f.name, f.format)
 	case f.format == NumPy:
 		return &numpyReader{wantsTest: s.Test == "" && s.Holdout == 0}, nil
 	}
@@ -152,7 +153,8 @@ func readTest(ctx context.Context, path string, r reader, format Format) (*sampl
 	}
 	defer f.close()
 	if f.format != format {
-		return nil, mistake.Errorf("%s: this is a %s file, but the training data is a %s file; save both in one format", f.name, f.format, format)
+		return nil, mistake.Errorf("%s: this is a %s file, but the training data is a %s file; save both in one format",
+			f.name, f.format, format)
 	}
 	return r.read(ctx, f)
 }

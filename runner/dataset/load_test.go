@@ -98,7 +98,9 @@ func TestRefusedFiles(t *testing.T) {
 }
 
 func TestCutArchivesAreRefused(t *testing.T) {
-	for _, name := range []string{"clean.libsvm.gz", "clean.libsvm.bz2", "clean.libsvm.xz", "clean.libsvm.zst", "clean.npz"} {
+	for _, name := range []string{
+		"clean.libsvm.gz", "clean.libsvm.bz2", "clean.libsvm.xz", "clean.libsvm.zst", "clean.npz",
+	} {
 		whole := fixture(t, name)
 		for size := 6; size < len(whole); size += 1 + len(whole)/200 {
 			if _, err := Load(t.Context(), Source{Data: save(t, name, whole[:size])}); err == nil {
@@ -124,11 +126,15 @@ func TestLinesAreCountedAcrossBlocks(t *testing.T) {
 }
 
 func TestTestFileFollowsTheTrainingFile(t *testing.T) {
-	d := load(t, Source{Data: "testdata/from-zero.libsvm", Test: save(t, "test", "1 1:3 9:4\n-1 2:1\n"), Labels: TwoClasses, Scale: "rows"})
+	d := load(t, Source{
+		Data: "testdata/from-zero.libsvm", Test: save(t, "test", "1 1:3 9:4\n-1 2:1\n"), Labels: TwoClasses, Scale: "rows",
+	})
 	wantRows(t, d.Test, [][]float64{{0, 0.6, 0, 1}, {0, 0, 1, 0}})
 	wantNote(t, d, "left out 1 feature")
 
-	d = load(t, Source{Data: save(t, "train", "0 1:1 2:5\n1 1:3 2:1\n"), Test: save(t, "test", "7 1:4\n"), Scale: "columns", Intercept: true})
+	d = load(t, Source{
+		Data: save(t, "train", "0 1:1 2:5\n1 1:3 2:1\n"), Test: save(t, "test", "7 1:4\n"), Scale: "columns", Intercept: true,
+	})
 	wantRows(t, d.Test, [][]float64{{2, -1.5, 1, 7}})
 }
 
@@ -143,7 +149,9 @@ func TestSvmlightSamples(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	wantRefusal(t, Source{Data: save(t, "long.bz2", strings.Repeat(fixture(t, "endless.bz2"), 100))}, "line 1 is longer than the limit of 64 MB")
+	wantRefusal(t, Source{
+		Data: save(t, "long.bz2", strings.Repeat(fixture(t, "endless.bz2"), 100)),
+	}, "line 1 is longer than the limit of 64 MB")
 	wantRefusal(t, Source{Data: save(t, "wide.csv", strings.Repeat("1,", maxColumns))}, "limit of 1,000,000 columns")
 
 	var words strings.Builder
@@ -167,7 +175,8 @@ func TestLoadingStopsWithItsContext(t *testing.T) {
 
 func TestNumbersAreRoundedAsByStrconv(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		for _, text := range rapid.SliceOfN(rapid.StringMatching(`[-+]?(\d{1,21}\.?|\d{0,9}\.\d{1,21})([eE][-+]?[0-3]?\d{1,2})?`), 50, 50).Draw(t, "numbers") {
+		for _, text := range rapid.SliceOfN(rapid.StringMatching(
+			`[-+]?(\d{1,21}\.?|\d{0,9}\.\d{1,21})([eE][-+]?[0-3]?\d{1,2})?`), 50, 50).Draw(t, "numbers") {
 			want, _ := strconv.ParseFloat(text, 64)
 			if got, size := scanNumber(text + " 1"); size != len(text) || math.Float64bits(got) != math.Float64bits(want+0) {
 				t.Fatalf("%s: got %v from %d bytes, want %v", text, got, size, want)
@@ -177,7 +186,9 @@ func TestNumbersAreRoundedAsByStrconv(t *testing.T) {
 }
 
 func BenchmarkLoad(b *testing.B) {
-	for _, s := range []Source{{Data: "news20.bz2"}, {Data: "a9a"}, {Data: "rcv1_small.libsvm"}, {Data: "randhie.csv", Target: "mdvis"}} {
+	for _, s := range []Source{
+		{Data: "news20.bz2"}, {Data: "a9a"}, {Data: "rcv1_small.libsvm"}, {Data: "randhie.csv", Target: "mdvis"},
+	} {
 		b.Run(s.Data, func(b *testing.B) {
 			s.Data = testkit.PublicData(b, s.Data)
 			if info, err := os.Stat(s.Data); err == nil {

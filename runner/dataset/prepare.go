@@ -25,7 +25,8 @@ func scale(all, test *sample, measured []int, how string) error {
 	return nil
 }
 
-// store makes a data set of a scaled sample, and uses it up. It tests on the rows held out, or on test if that is not nil.
+// store makes a data set of a scaled sample, and uses it up.
+// It tests on the rows held out, or on test if that is not nil.
 func store(all, test *sample, training, heldOut []int, s Source) (*Dataset, error) {
 	d := &Dataset{Features: all.features, Classes: all.classes, Notes: all.notes}
 	to, nonzeros := d.chooseColumns(all, training, s)

@@ -13,10 +13,14 @@ import (
 )
 
 func TestScalingSurvivesExtremeValues(t *testing.T) {
-	d := load(t, Source{Data: save(t, "data", "1 1:3e300 2:4e300\n2\n3 1:-3e-300 2:4e-300\n"), Scale: "rows", Intercept: true})
+	d := load(t, Source{
+		Data: save(t, "data", "1 1:3e300 2:4e300\n2\n3 1:-3e-300 2:4e-300\n"), Scale: "rows", Intercept: true,
+	})
 	wantRows(t, &d.Train, [][]float64{{0.6, 0.8, 1, 1}, {0, 0, 1, 2}, {-0.6, 0.8, 1, 3}})
 
-	d = load(t, Source{Data: save(t, "data", "1 1:1e300 2:0.1 3:1e15\n2 1:3e300 2:0.1 3:1000000000000001\n"), Scale: "columns"})
+	d = load(t, Source{
+		Data: save(t, "data", "1 1:1e300 2:0.1 3:1e15\n2 1:3e300 2:0.1 3:1000000000000001\n"), Scale: "columns",
+	})
 	wantRows(t, &d.Train, [][]float64{{-1, -1, 1}, {1, 1, 2}})
 	wantNote(t, d, "constant, and so zero once centred: 2")
 }
@@ -28,7 +32,8 @@ func TestHoldoutScalesByTrainingRowsAlone(t *testing.T) {
 	}
 	s := Source{Data: save(t, "data", text.String()), Holdout: 0.25, Scale: "columns"}
 	d := load(t, s)
-	if mean, variance := stat.PopMeanVariance(d.Train.Values, nil); math.Abs(mean) > 1e-15 || math.Abs(variance-1) > 1e-15 {
+	if mean, variance := stat.PopMeanVariance(d.Train.Values, nil); math.Abs(mean) > 1e-15 ||
+		math.Abs(variance-1) > 1e-15 {
 		t.Errorf("mean %g, variance %g", mean, variance)
 	}
 	all := slices.Sorted(slices.Values(slices.Concat(d.Train.Labels, d.Test.Labels)))
@@ -51,7 +56,9 @@ func TestHoldoutScalesByTrainingRowsAlone(t *testing.T) {
 
 func TestLabelsAreDrawnFromScaledRows(t *testing.T) {
 	m := Matrix{Rows: 2, Columns: 3, Values: []float64{3, 0, 4, 0, 0, 2}}
-	d, err := FromMatrix(t.Context(), m, func(scaled *Matrix) []float64 { return []float64{scaled.Values[2], scaled.Values[5]} }, Source{Scale: "rows", Intercept: true})
+	d, err := FromMatrix(t.Context(), m, func(scaled *Matrix) []float64 {
+		return []float64{scaled.Values[2], scaled.Values[5]}
+	}, Source{Scale: "rows", Intercept: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -119,7 +126,8 @@ func TestPreparedDataFollowsFromTheNumbersAlone(t *testing.T) {
 func checkStorage(t *testing.T, d *Dataset) {
 	t.Helper()
 	m := &d.Train.Matrix
-	if m.Rows == 0 || m.Columns != len(d.Columns) || len(d.Train.Labels) != m.Rows || slices.Contains(m.columnCounts(allRows(m.Rows)), 0) {
+	if m.Rows == 0 || m.Columns != len(d.Columns) || len(d.Train.Labels) != m.Rows ||
+		slices.Contains(m.columnCounts(allRows(m.Rows)), 0) {
 		t.Fatalf("a row, a label or a column's use is lacking: %+v", d)
 	}
 	if m.Sparse() != (4*m.Nonzeros() < m.Rows*m.Columns) || m.Sparse() && m.Nonzeros() != len(m.Values) {
@@ -130,7 +138,9 @@ func checkStorage(t *testing.T, d *Dataset) {
 		if !slices.IsSorted(indices) || len(slices.Compact(slices.Clone(indices))) != len(indices) {
 			t.Fatalf("row %d has the columns %v", i, indices)
 		}
-		if slices.ContainsFunc(append(slices.Clone(values), d.Train.Labels[i]), func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
+		if slices.ContainsFunc(append(slices.Clone(values), d.Train.Labels[i]), func(v float64) bool {
+			return math.IsNaN(v) || math.IsInf(v, 0)
+		}) {
 			t.Fatalf("row %d is not finite: %v", i, values)
 		}
 	}

@@ -5,7 +5,8 @@ import "math"
 // sizeBits returns the bits of |value|. They are in the order of the sizes, and compare without a branch.
 func sizeBits(value float64) uint64 { return math.Float64bits(value) &^ (1 << 63) }
 
-// magnitude returns a power of two near the size with the given bits. Dividing by it is exact and keeps squares in range.
+// magnitude returns a power of two near the size with the given bits.
+// Dividing by it is exact and keeps squares in range.
 func magnitude(largest uint64) float64 {
 	_, exponent := math.Frexp(math.Float64frombits(largest))
 	return math.Ldexp(1, exponent-1)
@@ -49,7 +50,7 @@ func (d *Dataset) OriginalWeights(x []float64) (names []string, weights []float6
 	hasConstant := false
 	for j, column := range d.Columns {
 		if column.Intercept {
-			constant = constant + x[j]
+			constant += x[j]
 			hasConstant = true
 			continue
 		}
@@ -57,7 +58,7 @@ func (d *Dataset) OriginalWeights(x []float64) (names []string, weights []float6
 		names = append(names, column.Name)
 		weights = append(weights, weight)
 		if column.Shift != 0 {
-			constant = constant - float64(weight*column.Shift)
+			constant -= float64(weight * column.Shift)
 			hasConstant = true
 		}
 	}

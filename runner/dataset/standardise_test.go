@@ -75,7 +75,8 @@ func TestSparseColumnsStaySparseAtAnyNumberOfRows(t *testing.T) {
 				values = append(values, row[j])
 			}
 			mean, variance := stat.PopMeanVariance(values, nil)
-			if centred := math.Abs(mean) < 1e-12; centred == strings.HasPrefix(column.Name, "town") || math.Abs(variance-1) > 1e-12 {
+			if centred := math.Abs(mean) < 1e-12; centred == strings.HasPrefix(column.Name, "town") ||
+				math.Abs(variance-1) > 1e-12 {
 				t.Errorf("%s has mean %g and variance %g", column.Name, mean, variance)
 			}
 			x[j] = math.Sin(float64(j + 1))

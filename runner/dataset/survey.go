@@ -64,7 +64,9 @@ func describeTable(ctx context.Context, f *file, s Source) (*Survey, error) {
 	if err := t.readCells(ctx); err != nil {
 		return nil, err
 	}
-	columns := slices.DeleteFunc(slices.Clone(t.columns), func(c *tableColumn) bool { return c == t.rowIndex() || c.isEmpty() })
+	columns := slices.DeleteFunc(slices.Clone(t.columns), func(c *tableColumn) bool {
+		return c == t.rowIndex() || c.isEmpty()
+	})
 	for _, name := range s.Ignore {
 		ignored, err := t.find("ignore", name)
 		if err != nil {
@@ -85,7 +87,9 @@ func describeTable(ctx context.Context, f *file, s Source) (*Survey, error) {
 	if err := t.checkNoTotal(every); err != nil {
 		return nil, err
 	}
-	numeric := slices.DeleteFunc(slices.Clone(columns), func(c *tableColumn) bool { return !c.isNumeric(every) || c.flaw(every) != "" })
+	numeric := slices.DeleteFunc(slices.Clone(columns), func(c *tableColumn) bool {
+		return !c.isNumeric(every) || c.flaw(every) != ""
+	})
 	if _, err := t.settleDecimals(numeric, every, s.Decimal, ""); err != nil {
 		return nil, err
 	}
@@ -107,7 +111,8 @@ func describeTable(ctx context.Context, f *file, s Source) (*Survey, error) {
 func (c *tableColumn) survey(every []int) (found ColumnSurvey) {
 	rows := slices.DeleteFunc(slices.Clone(every), func(i int) bool { return c.kind(i) == missing })
 	if c.isNumeric(rows) {
-		found = surveyNumbers(c.pick(slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !c.kind(i).isNumber() })))
+		found = surveyNumbers(
+			c.pick(slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !c.kind(i).isNumber() })))
 		found.Unfit = c.flaw(rows)
 	} else {
 		values, places := c.categorise(rows)

@@ -64,7 +64,8 @@ func (t *table) named(name string) (found []*tableColumn) {
 // find returns the column that the grid's key names, by name or else by number.
 func (t *table) find(key, name string) (*tableColumn, error) {
 	found := t.named(name)
-	if exact := slices.DeleteFunc(slices.Clone(found), func(c *tableColumn) bool { return c.name != unquoted(name) }); len(exact) == 1 {
+	exact := slices.DeleteFunc(slices.Clone(found), func(c *tableColumn) bool { return c.name != unquoted(name) })
+	if len(exact) == 1 {
 		return exact[0], nil
 	}
 	number, err := strconv.Atoi(strings.TrimSpace(name))
@@ -72,7 +73,8 @@ func (t *table) find(key, name string) (*tableColumn, error) {
 	case len(found) == 1:
 		return found[0], nil
 	case len(found) > 1:
-		return nil, mistake.Errorf("%s: `%s` names %q, but columns %d and %d both have that name; give the number", t.name, key, name, found[0].number, found[1].number)
+		return nil, mistake.Errorf("%s: `%s` names %q, but columns %d and %d both have that name; give the number",
+			t.name, key, name, found[0].number, found[1].number)
 	case err == nil && number >= 1 && number <= len(t.columns):
 		return t.columns[number-1], nil
 	}
@@ -123,7 +125,8 @@ func isSerial(numbers []float64) bool {
 // checkNumbers refuses a word or an infinity among a numeric column's rows.
 func (t *table) checkNumbers(c *tableColumn, rows []int) error {
 	if i := c.first(rows, word); i >= 0 {
-		return mistake.Errorf("%s: %s has %s in the numeric %s; correct the cell, or empty it to leave the row out", t.name, t.where(i), quote(c.text(i)), c)
+		return mistake.Errorf("%s: %s has %s in the numeric %s; correct the cell, or empty it to leave the row out",
+			t.name, t.where(i), quote(c.text(i)), c)
 	}
 	if i := c.first(rows, infinite); i >= 0 {
 		return mistake.Errorf("%s: %s has a value that is not finite in %s", t.name, t.where(i), c)
@@ -138,8 +141,11 @@ func (t *table) checkNoTotal(rows []int) error {
 	last := rows[len(rows)-1]
 	for _, c := range t.columns {
 		if !c.unread && c.kind(last) == word && totalLike().MatchString(c.text(last)) && len(rows) > 2 &&
-			!slices.ContainsFunc(rows[:len(rows)-1], func(i int) bool { return c.kind(i) == word && c.value(i) == c.value(last) }) {
-			return mistake.Errorf("%s: %s, with %s, looks like a sum of the rows above it; remove it", t.name, t.where(last), quote(c.text(last)))
+			!slices.ContainsFunc(rows[:len(rows)-1], func(i int) bool {
+				return c.kind(i) == word && c.value(i) == c.value(last)
+			}) {
+			return mistake.Errorf("%s: %s, with %s, looks like a sum of the rows above it; remove it",
+				t.name, t.where(last), quote(c.text(last)))
 		}
 	}
 	return nil

@@ -56,7 +56,8 @@ func numberKind(cell string, mark int) cellKind {
 // couldBeGrouped reports whether a number's only mark, with three characters after it, could part thousands.
 func couldBeGrouped(number string, mark int) bool {
 	whole := number[signLength(number):mark]
-	return len(whole) >= 1 && len(whole) <= 3 && whole[0] != '0' && number[mark+1]|0x20 != 'e' && number[mark+2]|0x20 != 'e'
+	return len(whole) >= 1 && len(whole) <= 3 && whole[0] != '0' &&
+		number[mark+1]|0x20 != 'e' && number[mark+2]|0x20 != 'e'
 }
 
 var (

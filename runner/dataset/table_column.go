@@ -206,7 +206,7 @@ var (
 func (c categories) unfit(rows int) string {
 	if c.gaps > 0 {
 		c.keys = c.keys[1:]
-		rows = rows - c.gaps
+		rows -= c.gaps
 	}
 	most := func(like func(string) bool) bool {
 		matches := 0

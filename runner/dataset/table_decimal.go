@@ -73,7 +73,8 @@ func (t *table) columnMark(c *tableColumn, seen marksSeen, given, common string)
 		return "", mistake.Errorf("%s: %s has a decimal point on %s and a decimal comma on %s; use one mark",
 			t.name, c, t.where(withPoint), t.where(withComma))
 	case given == "." && withComma >= 0, given == "," && withPoint >= 0:
-		return "", mistake.Errorf("%s: %s has a number in %s that does not fit decimal = %q", t.name, t.where(max(withPoint, withComma)), c, given)
+		return "", mistake.Errorf("%s: %s has a number in %s that does not fit decimal = %q",
+			t.name, t.where(max(withPoint, withComma)), c, given)
 	case withPoint >= 0 || withComma >= 0:
 		return onlyMark(withPoint >= 0, withComma >= 0), nil
 	case doubtful < 0:
@@ -85,8 +86,11 @@ func (t *table) columnMark(c *tableColumn, seen marksSeen, given, common string)
 	case seen[maybeComma] < 0 && t.layout.separator != ';':
 		return ".", nil
 	}
-	return "", mistake.Errorf(`%s: %s has %s in %s, which could be %s or %s; say which mark is the decimal one with decimal = "," or decimal = "." (for tracker init and import, --decimal)`,
-		t.name, t.where(doubtful), c.written(doubtful), c, spell(c.value(doubtful)), strconv.FormatFloat(1000*c.value(doubtful), 'f', 0, 64))
+	return "", mistake.Errorf(
+		`%s: %s has %s in %s, which could be %s or %s; say which mark is the decimal one `+
+			`with decimal = "," or decimal = "." (for tracker init and import, --decimal)`,
+		t.name, t.where(doubtful), c.written(doubtful), c, spell(c.value(doubtful)),
+		strconv.FormatFloat(1000*c.value(doubtful), 'f', 0, 64))
 }
 
 // written spells a doubtful number as the file does.

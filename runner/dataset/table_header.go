@@ -65,10 +65,13 @@ func (l *layout) findHeader(records []record, target string) {
 		case wide && header < 0 && (numbersColumns(cells, words) || words > 0 && names(cells, target)):
 			header = start
 			continue
-		case len(cells) >= used && numbers > 0 && numbers >= words && (wide || header >= 0 || words == 0 && !isWord(cells[0])):
-		case wide && words == 0 && (header >= 0 || slices.Contains(numeric, true) && !isTitle(cells) || recurs(cells, records[start+1:])):
+		case len(cells) >= used && numbers > 0 && numbers >= words &&
+			(wide || header >= 0 || words == 0 && !isWord(cells[0])):
+		case wide && words == 0 &&
+			(header >= 0 || slices.Contains(numeric, true) && !isTitle(cells) || recurs(cells, records[start+1:])):
 		default:
-			if wide && (header < 0 || !names(records[header].cells, target) && (names(cells, target) || filled(cells) > filled(records[header].cells))) {
+			if wide && (header < 0 || !names(records[header].cells, target) &&
+				(names(cells, target) || filled(cells) > filled(records[header].cells))) {
 				header = start
 			}
 			continue
@@ -168,7 +171,9 @@ func recurs(cells []string, below []record) bool {
 	again := 0
 	for j, cell := range cells {
 		key := fold(cell)
-		if key != "" && slices.ContainsFunc(below, func(r record) bool { return j < len(r.cells) && fold(r.cells[j]) == key }) {
+		if key != "" && slices.ContainsFunc(below, func(r record) bool {
+			return j < len(r.cells) && fold(r.cells[j]) == key
+		}) {
 			again++
 		}
 	}

@@ -77,7 +77,8 @@ func (c *tableColumn) readDotsAsMissing() {
 	}
 }
 
-// markGaps makes the columns' missing numbers NaN, until the training rows are known, and reports whether there are any.
+// markGaps makes the columns' missing numbers NaN, until the training rows are known, and reports whether there are
+// any.
 func (t *table) markGaps(numeric []*tableColumn, rows []int) bool {
 	_, counts := gaps(numeric, rows)
 	if len(counts) == 0 {

@@ -44,7 +44,8 @@ func TestGapsDoNotHideWhatAColumnIs(t *testing.T) {
 	fill := func(content string) Source {
 		return Source{Data: save(t, "data.csv", content), Missing: Fill, Scale: "columns"}
 	}
-	wantRefusal(t, fill("who,y\n,0\n,0\nAl,1\nBo,2\nCy,3\nDi,4\nEd,5\n"), `free text (5 different values in 5 rows), such as "Al" on line 4`)
+	wantRefusal(t, fill("who,y\n,0\n,0\nAl,1\nBo,2\nCy,3\nDi,4\nEd,5\n"),
+		`free text (5 different values in 5 rows), such as "Al" on line 4`)
 	wantRefusal(t, fill("day,y\n,0\n2024-01-02,1\n"), "dates or times")
 	wantNote(t, load(t, fill("a,b,y\n0.1,1,1\n0.1,2,2\n,3,2\n0.1,4,3\n")), "constant, and so zero once centred: a")
 }

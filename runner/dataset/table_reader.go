@@ -165,9 +165,11 @@ func (r *tableReader) matchColumns(t *table) (used []*tableColumn, err error) {
 		case name != "" && len(found) == 1:
 			used = append(used, found[0])
 		case name != "" && len(found) == 0 && t.layout.header != nil:
-			return nil, mistake.Errorf("%s: there is no column %q, which the training file has; add it, or leave it out of both with `ignore`", t.name, f.label)
+			return nil, mistake.Errorf("%s: there is no column %q, which the training file has; add it, "+
+				"or leave it out of both with `ignore`", t.name, f.label)
 		case len(t.columns) != len(r.names):
-			return nil, mistake.Errorf("%s: the table has %s and the training file %d; give both a header, to match them by name", t.name, count(len(t.columns), "column"), len(r.names))
+			return nil, mistake.Errorf("%s: the table has %s and the training file %d; give both a header, "+
+				"to match them by name", t.name, count(len(t.columns), "column"), len(r.names))
 		default:
 			used = append(used, t.columns[f.number-1])
 		}
@@ -184,7 +186,8 @@ func (r *tableReader) encode(t *table, used []*tableColumn, rows []int, training
 	for j, c := range used {
 		f := &r.fields[j]
 		if c.unfit != "" {
-			return nil, mistake.Errorf("%s: %s holds %s; make it plain numbers, or leave it out with ignore = [%s]", t.name, c, c.unfit, c.key())
+			return nil, mistake.Errorf("%s: %s holds %s; make it plain numbers, or leave it out with ignore = [%s]",
+				t.name, c, c.unfit, c.key())
 		}
 		if !f.isText {
 			if err := t.checkNumbers(c, rows); err != nil {
@@ -197,13 +200,15 @@ func (r *tableReader) encode(t *table, used []*tableColumn, rows []int, training
 		found, places[j] = c.categorise(rows)
 		switch {
 		case j == label && len(found.keys) > maxCategories:
-			return nil, mistake.Errorf("%s: the label's %s has more than the limit of %s", t.name, c, count(maxCategories, "category"))
+			return nil, mistake.Errorf("%s: the label's %s has more than the limit of %s",
+				t.name, c, count(maxCategories, "category"))
 		case j == label:
 			s.words = found.names
 		case training:
 			if what := found.unfit(len(rows)); what != "" {
 				example := rows[slices.IndexFunc(rows, func(i int) bool { return c.kind(i) != missing })]
-				return nil, mistake.Errorf("%s: %s holds %s, such as %s on %s; make it plain numbers, or leave it out with ignore = [%s]",
+				return nil, mistake.Errorf(
+					"%s: %s holds %s, such as %s on %s; make it plain numbers, or leave it out with ignore = [%s]",
 					t.name, c, what, quote(c.text(example)), t.where(example), c.key())
 			}
 			f.categories = found

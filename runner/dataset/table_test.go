@@ -58,13 +58,17 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 func TestTableOfWordsAlone(t *testing.T) {
 	const body = "round,red,yes\nflat,red,no\nround,blue,Yes\n"
 	for _, header := range []string{"", "cap,colour,edible\n", "Fungi,,\ncap,colour,edible\n"} {
-		d := load(t, Source{Data: save(t, "data.csv", header+body), Target: "3", Labels: TwoClasses, Positive: []string{"NO"}})
+		d := load(t, Source{
+			Data: save(t, "data.csv", header+body), Target: "3", Labels: TwoClasses, Positive: []string{"NO"},
+		})
 		wantRows(t, &d.Train, [][]float64{{0, 1, 0, 1, 0}, {1, 0, 0, 1, 1}, {0, 1, 1, 0, 0}})
 	}
 }
 
 func TestTableNotesAndNames(t *testing.T) {
-	d := load(t, Source{Data: save(t, "data.csv", "id,a,kind,blank,y\nx,1,u,,1\n,NA,u,,2\n,2,v,,3\nz,3,,,4\n"), Ignore: []string{"ID"}})
+	d := load(t, Source{
+		Data: save(t, "data.csv", "id,a,kind,blank,y\nx,1,u,,1\n,NA,u,,2\n,2,v,,3\nz,3,,,4\n"), Ignore: []string{"ID"},
+	})
 	wantNote(t, d, "left out 2 rows with missing cells in a (1), kind (1): lines 3, 5")
 	wantNote(t, d, "left out as empty: blank")
 	wantNote(t, d, `the label is column "y"`)

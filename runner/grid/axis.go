@@ -94,7 +94,8 @@ func (r *reader) span(n *node, d domain) []float64 {
 	switch {
 	case len(r.faults) > before:
 	case isLog && !(a > 0 && b > 0 || a < 0 && b < 0):
-		r.fail(ends, "a log range cannot reach or cross zero; give the ends themselves, as in [1e-3, 10], not their exponents, or use linear")
+		r.fail(ends, "a log range cannot reach or cross zero; give the ends themselves, as in [1e-3, 10], "+
+			"not their exponents, or use linear")
 	case a == b:
 		return []float64{a}
 	case count == 1:

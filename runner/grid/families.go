@@ -23,7 +23,8 @@ func (r *reader) expand(g *Grid, sweeps []sweep) {
 			total += p.runs()
 		}
 		if total > MaxRuns {
-			r.fail(sweeps[i].table, "a grid may have at most %s runs, and this sweep brings it to %s; use fewer values or seeds, or split the grid",
+			r.fail(sweeps[i].table,
+				"a grid may have at most %s runs, and this sweep brings it to %s; use fewer values or seeds, or split the grid",
 				humanize.Comma(MaxRuns), humanize.Commaf(total))
 			return
 		}
@@ -37,7 +38,9 @@ func (r *reader) expand(g *Grid, sweeps []sweep) {
 	g.Families = func(yield func(Family) bool) {
 		for i := range sweeps {
 			for p := range sweeps[i].pairs(g.Problems) {
-				f := Family{Where: places[i], Problem: p.problem, Method: p.method, Settings: p.settings, Etas: p.etas, Betas: p.betas}
+				f := Family{
+					Where: places[i], Problem: p.problem, Method: p.method, Settings: p.settings, Etas: p.etas, Betas: p.betas,
+				}
 				f.Settings.Tolerance = toleranceOn(&g.Problems[p.problem], f.Settings.Tolerance)
 				if !p.families(f, p.method.ParameterNames(), yield) {
 					return

@@ -133,7 +133,8 @@ beta = []
 		"grid.toml:1: tolerence: unknown key; did you mean tolerance?\n" +
 		`grid.toml:3: model: expected ` + models + `, not "logistc"; did you mean "logistic"?` + "\n" +
 		"grid.toml:4: cannot read `data = a9a`: put text in quotes, as in \"sgd\" or \"1/n\"\n" +
-		`grid.toml:5: l2: expected a number that is 0 or more, or one over the number of rows, such as "0.1/n", not -1` + "\n" +
+		`grid.toml:5: l2: expected a number that is 0 or more, or one over the number of rows, such as "0.1/n", not -1` +
+		"\n" +
 		"grid.toml:8: cannot read `eta = .1`: a number needs a digit on each side of its point, as in 0.5 or 1.0\n" +
 		"grid.toml:9: beta: the list is empty; give at least one value"
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -68,7 +68,8 @@ var figureKeys = []figureKey{
 	{"colour", "colour", cellKinds}, {"colour_at", "colour_at", cellKinds}, {"x", "x", cellKinds}, {"y", "y", cellKinds},
 	{"a", "a", []string{"difference"}}, {"b", "b", []string{"difference"}},
 	{"theory", "theory", []string{"heatmap", "convergence"}},
-	{"metric", "metric", metricKinds}, {"metric_at", "metric_at", []string{"sensitivity"}}, {"against", "against", curveKinds},
+	{"metric", "metric", metricKinds}, {"metric_at", "metric_at",
+		[]string{"sensitivity"}}, {"against", "against", curveKinds},
 	{"xscale", "xscale", curveKinds}, {"yscale", "yscale", metricKinds}, {"seeds", "seeds", curveKinds},
 	{"pins", "pin", curveKinds}, {"best", "best", curveKinds}, {"from", "from", curveKinds}, {"to", "to", curveKinds},
 	{name: "labels"}, {"colours", "", lineKinds}, {name: "title"}, {"titles", "", panelKinds},
@@ -80,7 +81,8 @@ func (k figureKey) actsOn(kind string) bool { return k.kinds == nil || slices.Co
 
 // owns reports whether a key of an address is this one, or one of the parameters under it.
 func (k figureKey) owns(address string) bool {
-	return address == k.address && address != "" || strings.HasSuffix(k.address, ".") && strings.HasPrefix(address, k.address)
+	return address == k.address && address != "" ||
+		strings.HasSuffix(k.address, ".") && strings.HasPrefix(address, k.address)
 }
 
 // Format is the extension of the figure's file.
@@ -95,7 +97,8 @@ func (f Figure) Check() error {
 	case !slices.Contains(FigureKinds, f.Kind):
 		return f.Errorf("kind", "there is no figure %q; expected one of %s", f.Kind, strings.Join(FigureKinds, ", "))
 	case !slices.Contains(FigureFormats, f.Format()):
-		return f.Errorf("file", "a figure cannot be written as %q; expected one of %s", f.Format(), strings.Join(FigureFormats, ", "))
+		return f.Errorf("file", "a figure cannot be written as %q; expected one of %s",
+			f.Format(), strings.Join(FigureFormats, ", "))
 	case f.Width != 0 && !figureWidths.holds(f.Width):
 		return f.Errorf("width", "expected %s, not %g", figureWidths.what, f.Width)
 	}
@@ -137,7 +140,9 @@ func (f Figure) Texts() map[string]string {
 }
 
 func (f *Figure) titles() map[string]**string {
-	return map[string]**string{"title": &f.Title, "x_title": &f.XTitle, "y_title": &f.YTitle, "colour_title": &f.ColourTitle}
+	return map[string]**string{
+		"title": &f.Title, "x_title": &f.XTitle, "y_title": &f.YTitle, "colour_title": &f.ColourTitle,
+	}
 }
 
 func (f *Figure) ranges() map[string]*[]float64 {

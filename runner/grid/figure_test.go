@@ -94,7 +94,8 @@ func TestFiguresAreNoPartOfTheExperiment(t *testing.T) {
 		top     = "seeds = 2\n"
 		problem = "\n[[problem]]\nmodel = \"linear\"\nrows = 9\nfeatures = 2\n# l2 = 1\n"
 		sweep   = "\n# Tuned.\n[[sweep]]\nmethods = \"sgd\"\n"
-		figure  = "\n# For the paper.\n[[figure]]\nkind = \"heatmap\"\n\nfile = \"a.pdf\"\nmethods = [\n\"sgd\",\n]\n[figure.labels]\nsgd = \"SGD\"\n# x = \"eta\"\n"
+		figure  = "\n# For the paper.\n[[figure]]\nkind = \"heatmap\"\n\nfile = \"a.pdf\"\nmethods = " +
+			"[\n\"sgd\",\n]\n[figure.labels]\nsgd = \"SGD\"\n# x = \"eta\"\n"
 	)
 	for _, text := range []string{
 		top + problem + sweep + figure, top + problem + figure + sweep, top + problem + sweep + figure[1:] + "\n\n",

@@ -37,12 +37,14 @@ func parse(t rapid.TB, text string) *Grid {
 func outline(g *Grid) []string {
 	var lines []string
 	for f := range g.Families {
-		settings := strings.NewReplacer(`"`, "", `,"tolerance":0.000001`, "").Replace(strings.Replace(f.Settings.JSON(), `"log_every":1,`, "", 1))
+		settings := strings.NewReplacer(`"`, "", `,"tolerance":0.000001`, "").Replace(
+			strings.Replace(f.Settings.JSON(), `"log_every":1,`, "", 1))
 		var seeds []int64
 		for i := range f.Seeds.Count() {
 			seeds = append(seeds, f.Seeds.At(i))
 		}
-		lines = append(lines, fmt.Sprint(g.Problems[f.Problem].Name, " ", f.Method.Name, " ", settings, " ", f.Etas, f.Betas, seeds))
+		lines = append(lines,
+			fmt.Sprint(g.Problems[f.Problem].Name, " ", f.Method.Name, " ", settings, " ", f.Etas, f.Betas, seeds))
 	}
 	return lines
 }
@@ -164,7 +166,8 @@ eta = [1.0]
 beta = { linear = [0.0, 0.5], count = 3 }
 `
 	want := parse(t, clean)
-	if want.MaxSize != 1.5e9 || want.Name != "grid" || !want.Problems[0].L2.PerRow || !filepath.IsAbs(want.Problems[0].Data) {
+	if want.MaxSize != 1.5e9 || want.Name != "grid" || !want.Problems[0].L2.PerRow ||
+		!filepath.IsAbs(want.Problems[0].Data) {
 		t.Errorf("misread: %+v", want)
 	}
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
@@ -314,7 +317,8 @@ func TestLayersAreAnAxis(t *testing.T) {
 		"hidden = [[], [8]]\nactivation = [\"tanh\", \"ReLU\"]": "linear[hidden=none] " +
 			"linear[hidden=8,activation=tanh] linear[hidden=8,activation=relu]",
 	} {
-		g, err := Parse("grid.toml", []byte("[[sweep]]\nmethods = \"sgd\"\n[[problem]]\nmodel = \"linear\"\nrows = 9\nfeatures = 2\n"+keys))
+		g, err := Parse("grid.toml",
+			[]byte("[[sweep]]\nmethods = \"sgd\"\n[[problem]]\nmodel = \"linear\"\nrows = 9\nfeatures = 2\n"+keys))
 		if err != nil {
 			t.Fatal(err)
 		}

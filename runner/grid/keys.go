@@ -31,7 +31,8 @@ func (p place) keys(methods []*method.Method) []string {
 	case inProblem:
 		return []string{
 			"name", "model", "data", "sheet", "test", "holdout", "target", "ignore", "decimal", "missing", "positive",
-			"scale", "intercept", "rows", "features", "classes", "condition", "eigenvalues", "noise", "density", "data_seed", "l2", "l1",
+			"scale", "intercept", "rows", "features", "classes", "condition",
+			"eigenvalues", "noise", "density", "data_seed", "l2", "l1",
 			"fused", "graph", "pieces", "teacher", "hidden", "activation", "start",
 		}
 	case inSweep:
@@ -83,7 +84,8 @@ var methodSynonyms = map[string]string{
 }
 
 var figureSynonyms = map[string]string{
-	"type": "kind", "path": "file", "output": "file", "size": "width", "figsize": "width", "color": "colour", "colors": "colours",
+	"type": "kind", "path": "file", "output": "file", "size": "width",
+	"figsize": "width", "color": "colour", "colors": "colours",
 	"xlabel": "x_title", "ylabel": "y_title", "xlim": "x_range", "ylim": "y_range", "names": "labels", "order": "methods",
 	"problem": "problems", "method": "methods", "ncols": "columns", "loc": "legend",
 }

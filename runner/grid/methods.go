@@ -237,7 +237,8 @@ func (r *reader) unused(sweeps []sweep) (notes []string) {
 		had := parameterNames(s.methods)
 		for _, field := range s.table.items {
 			if s.parameters[field.name] != nil && !slices.Contains(had, field.name) {
-				notes = append(notes, fmt.Sprintf("%s (%s): no method of its sweep has that parameter", field.name, r.where(field.line)))
+				notes = append(notes,
+					fmt.Sprintf("%s (%s): no method of its sweep has that parameter", field.name, r.where(field.line)))
 			}
 		}
 	}

@@ -79,7 +79,8 @@ func TestEverySpellingOfAMethodIsOneRule(t *testing.T) {
 				t.Fatalf("%v\nin\n%s", err, got.Text)
 			}
 			for _, m := range []*method.Method{got, stored, swept(parse(t, aProblem+got.Text+"\n"+sweepOfOwn))[0]} {
-				if m.Revision() != want.Revision() || m.Parameters["radius"] != 1 || m.Text != got.Text || !strings.Contains(m.Text, "# within") {
+				if m.Revision() != want.Revision() || m.Parameters["radius"] != 1 ||
+					m.Text != got.Text || !strings.Contains(m.Text, "# within") {
 					t.Errorf("the rule changed on its way through\n%s\nto\n%s", got.Text, m.Text)
 				}
 			}
@@ -100,7 +101,8 @@ func TestBuiltinTextsCanBePasted(t *testing.T) {
 }
 
 func TestOwnMethodsJoinOrStandIn(t *testing.T) {
-	g := parse(t, aMethod+strings.Replace(aMethod, "own", "sgd", 1)+aProblem+"[[sweep]]\nmethods = 'all'\nrestart = [1, 2]")
+	g := parse(t,
+		aMethod+strings.Replace(aMethod, "own", "sgd", 1)+aProblem+"[[sweep]]\nmethods = 'all'\nrestart = [1, 2]")
 	all, builtin := swept(g), len(method.All())
 	sgd := slices.Index(method.All(), method.Lookup("sgd"))
 	if len(all) != builtin+1 || all[builtin].Name != "own" || all[sgd].Parameters["restart"] != 7 || g.Runs != builtin+3 {
@@ -180,7 +182,8 @@ func TestMistakesInMethodsAreOnTheirLines(t *testing.T) {
 		} {
 			_, err := readFiles(t, files...)
 			got := fmt.Sprint(err)
-			if !strings.HasPrefix(got, fmt.Sprintf("%s:%d: ", file, line)) || !strings.Contains(got, want) || strings.Contains(got, "\n") {
+			if !strings.HasPrefix(got, fmt.Sprintf("%s:%d: ", file, line)) ||
+				!strings.Contains(got, want) || strings.Contains(got, "\n") {
 				t.Errorf("%s\ngives %s\nand not %q on line %d of %s", text, got, want, line, file)
 			}
 		}
@@ -211,7 +214,9 @@ func TestACopyOfAGridReadsTheCopiesOfItsMethodFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	copied := filepath.Join(t.TempDir(), "copy.toml")
-	for path, text := range map[string]string{copied: g.Text, MethodCopy(copied, 0): g.MethodFiles[0], "mine.toml": "half an edit"} {
+	for path, text := range map[string]string{
+		copied: g.Text, MethodCopy(copied, 0): g.MethodFiles[0], "mine.toml": "half an edit",
+	} {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}

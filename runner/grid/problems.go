@@ -37,7 +37,9 @@ func (r *reader) problems(tables []*node) (specs []problem.Spec, named map[strin
 	firstAt := map[string]string{}
 	for _, s := range specs {
 		if at, taken := firstAt[s.Name]; taken && len(r.faults) == 0 {
-			r.faults = append(r.faults, fault{text: "the problems at " + at + " and " + s.Where + " are both called " + s.Name + "; give one another name"})
+			r.faults = append(r.faults, fault{
+				text: "the problems at " + at + " and " + s.Where + " are both called " + s.Name + "; give one another name",
+			})
 		}
 		firstAt[s.Name] = s.Where
 	}
@@ -107,7 +109,9 @@ func (r *reader) problem(t *node, room int) []problem.Spec {
 
 	networks := r.layers(t)
 	count := float64(len(networks)) * float64(len(pieces)) * float64(len(fused))
-	for _, n := range []int{len(rows), len(features), len(classes), len(condition), len(noise), len(density), len(dataSeed), len(l2), len(l1)} {
+	for _, n := range []int{
+		len(rows), len(features), len(classes), len(condition), len(noise), len(density), len(dataSeed), len(l2), len(l1),
+	} {
 		count *= float64(n)
 	}
 	specs := []problem.Spec{base}
@@ -224,5 +228,6 @@ func (r *reader) checkFit(t *node, s problem.Spec, noisy bool) {
 	refuse(s.Model == problem.Softmax, "softmax draws each of its true weights alone; remove this key", "pieces")
 	refuse(t.has("teacher"), "a teacher has weights of its own; keep one of the two", "pieces")
 	refuse(t.has("condition"), "data with a given condition is dense; keep one of the two", "density")
-	refuse(noisy && s.Model.Known() && !s.Model.OfResidual, s.Model.Name+" labels are random draws and take no further noise", "noise")
+	refuse(noisy && s.Model.Known() && !s.Model.OfResidual,
+		s.Model.Name+" labels are random draws and take no further noise", "noise")
 }

@@ -91,7 +91,8 @@ type reader struct {
 // parse returns a file's top level, and its text without its figures.
 func (r *reader) parse(saved []byte) (*node, string, error) {
 	if len(saved) > maxFileSize {
-		return nil, "", mistake.Errorf("%s: a grid file may hold at most %s; is this a data file? 'tracker init --data FILE' writes a grid for one",
+		return nil, "", mistake.Errorf(
+			"%s: a grid file may hold at most %s; is this a data file? 'tracker init --data FILE' writes a grid for one",
 			r.path, humanize.IBytes(maxFileSize))
 	}
 	text, err := decode(saved)

@@ -83,7 +83,9 @@ func checkSnippet(t rapid.TB, spec problem.Spec, f Family) {
 	}
 	text := Snippet(
 		record.Problem{Name: spec.Name, Settings: string(settings)},
-		record.Run{Method: f.Method.Name, Rule: RuleOf(f.Method), TypedEta: f.Etas[0], TypedBeta: f.Betas[0], Seed: f.Seeds.At(0), Settings: f.Settings.JSON()})
+		record.Run{
+			Method: f.Method.Name, Rule: RuleOf(f.Method), TypedEta: f.Etas[0], TypedBeta: f.Betas[0], Seed: f.Seeds.At(0), Settings: f.Settings.JSON(),
+		})
 	if err := toml.Unmarshal([]byte(text), new(map[string]any)); err != nil {
 		t.Fatalf("%v in\n%s", err, text)
 	}
@@ -119,10 +121,12 @@ func TestSnippetKeepsTextAndNumbers(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(everyKey)
-	f.Add("problem = [{ model = 'linear', rows = 1, features = 1 }]\n[sweep]\nmethods = 'gd'\n[sweep.eta]\nlinear = [0, 1]\nstep = 0.5")
+	f.Add("problem = [{ model = 'linear', rows = 1, " +
+		"features = 1 }]\n[sweep]\nmethods = 'gd'\n[sweep.eta]\nlinear = [0, 1]\nstep = 0.5")
 	f.Add(typedRule + aProblem + sweepOfOwn + "radius = [1, 2]\nschedule = 'steps'\nwarmup = 0.5")
 	f.Add("method = { name = 'own', step = ['x -= gradient(x)'], parameters.r = 1 }\n" + aProblem + sweepOfOwn)
-	f.Add(aProblem + sweepOfOwn + "[method]\nname = 'own'\nstep = '''\nx -= r * gradient(x)'''\n[method.parameters]\nr = 1")
+	f.Add(aProblem + sweepOfOwn +
+		"[method]\nname = 'own'\nstep = '''\nx -= r * gradient(x)'''\n[method.parameters]\nr = 1")
 	for _, c := range faulty {
 		f.Add(c[0])
 	}
@@ -147,8 +151,12 @@ func FuzzParse(f *testing.F) {
 
 func ExampleSnippet() {
 	fmt.Print(Snippet(
-		record.Problem{Name: "linear[condition=5]", Settings: `{"model":"linear","l2":"1/n","rows":100,"features":10,"condition":5}`},
-		record.Run{Method: "sgdm", TypedEta: 0.1, TypedBeta: 0.9, Seed: 2, Settings: `{"batch":10,"iterations":2000,"tolerance":0.000001}`}))
+		record.Problem{
+			Name: "linear[condition=5]", Settings: `{"model":"linear","l2":"1/n","rows":100,"features":10,"condition":5}`,
+		},
+		record.Run{
+			Method: "sgdm", TypedEta: 0.1, TypedBeta: 0.9, Seed: 2, Settings: `{"batch":10,"iterations":2000,"tolerance":0.000001}`,
+		}))
 	// Output:
 	// iterations = 2000
 	// seeds = [2]

@@ -38,7 +38,8 @@ func (r *reader) overridden(s sweep, t *node) sweep {
 		s.settings.Passes = r.number(t.get("passes"), passes, 0)
 	}
 	if t.has("iterations") && t.has("passes") {
-		r.fail(t.get("passes"), "a run has one budget, and line %d gives iterations; keep one of the two", t.get("iterations").line)
+		r.fail(t.get("passes"), "a run has one budget, and line %d gives iterations; keep one of the two",
+			t.get("iterations").line)
 	}
 	if n := t.get("seeds"); n != nil && n.kind != list && n.kind != table {
 		count := wholeNumbers(1, MaxRuns)

@@ -33,7 +33,9 @@ var (
 )
 
 func wholeNumbers(low, high int64) domain {
-	return domain{"a whole number from " + humanize.Comma(low) + " to " + humanize.Comma(high), float64(low), float64(high), true}
+	return domain{
+		"a whole number from " + humanize.Comma(low) + " to " + humanize.Comma(high), float64(low), float64(high), true,
+	}
 }
 
 func (d domain) holds(x float64) bool {

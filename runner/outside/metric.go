@@ -43,7 +43,8 @@ func Decide(names []string) (_ Metric, ok bool) {
 		return len(slices.DeleteFunc(wordsOf(c.Name), func(word string) bool { return word != "step" && word != "batch" }))
 	}
 	return slices.MinFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(a.split-b.split, a.kind-b.kind, perBatch(a)-perBatch(b), len(a.Name)-len(b.Name), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(a.split-b.split, a.kind-b.kind, perBatch(a)-perBatch(b),
+			len(a.Name)-len(b.Name), cmp.Compare(a.Name, b.Name))
 	}).Metric, true
 }
 
@@ -80,7 +81,9 @@ var measures = []struct {
 	words   []string
 }{
 	{true, []string{"accuracy", "acc", "top1", "acc1"}},
-	{true, []string{"auc", "auroc", "f1", "map", "iou", "miou", "dice", "bleu", "rouge", "rougel", "psnr", "reward", "return"}},
+	{true, []string{
+		"auc", "auroc", "f1", "map", "iou", "miou", "dice", "bleu", "rouge", "rougel", "psnr", "reward", "return",
+	}},
 	{false, []string{"rmse"}},
 	{false, []string{"loss", "objective", "nll", "logloss", "mlogloss", "perplexity", "ppl", "cost"}},
 	{false, []string{"mse", "mae", "error", "err", "wer", "cer"}},
@@ -90,7 +93,9 @@ var measures = []struct {
 }
 
 // notMeasures mark a series that is about a metric, or about the training itself, such as loss_scale.
-var notMeasures = []string{"std", "var", "scale", "weight", "time", "runtime", "rank", "lr", "count", "grad", "gradient"}
+var notMeasures = []string{
+	"std", "var", "scale", "weight", "time", "runtime", "rank", "lr", "count", "grad", "gradient",
+}
 
 // kindOf is an index of measures, or -1. A loss stays one whatever it is of, as dice_loss does.
 func kindOf(words []string) int {

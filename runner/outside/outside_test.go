@@ -86,7 +86,9 @@ func finished(series map[string][]float64) Result {
 }
 
 func TestSystemMetricsAreNoIterations(t *testing.T) {
-	if r := finished(map[string][]float64{"loss": {2, 1}, "system/cpu_utilization_percentage": {1, 2, 3, 4}}); r.Iterations != 1 {
+	if r := finished(map[string][]float64{
+		"loss": {2, 1}, "system/cpu_utilization_percentage": {1, 2, 3, 4},
+	}); r.Iterations != 1 {
 		t.Errorf("it took %d iterations", r.Iterations)
 	}
 }

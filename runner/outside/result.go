@@ -118,7 +118,8 @@ func whyNoGap(p *record.Problem, objective series) string {
 	// An objective that lacks the penalty, say, would otherwise count as converged and win.
 	// The margin allows for sums in single precision.
 	floor := p.OptimalObjective - 1e-5*math.Abs(p.OptimalObjective) - 1e-7*p.InitialGap
-	if !slices.ContainsFunc(objective, notFinite) && slices.ContainsFunc(objective, func(v Value) bool { return v.Number < floor }) {
+	if !slices.ContainsFunc(objective, notFinite) &&
+		slices.ContainsFunc(objective, func(v Value) bool { return v.Number < floor }) {
 		return "the objective fell below the problem's optimum, so it is another function"
 	}
 	return ""

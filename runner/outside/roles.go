@@ -38,9 +38,11 @@ func RolesIn(tags []Label) Roles {
 
 // usualNames are those of PyTorch, Lightning, Keras, Hugging Face and scikit-learn, and common ones of people's own.
 var usualNames = map[Role][]string{
-	Method: {"method", "optimizer", "optimiser", "optimizer_name", "optimiser_name", "optim", "optim_name", "opt", "opt_name",
+	Method: {"method", "optimizer", "optimiser", "optimizer_name",
+		"optimiser_name", "optim", "optim_name", "opt", "opt_name",
 		"optimizer_type", "optimizer_class", "optimizer_class_path", "optimizer_target", "solver"},
-	Eta: {"lr", "learning_rate", "eta", "optimizer_learning_rate", "optimizer_lr", "opt_learning_rate", "learning_rate_init",
+	Eta: {"lr", "learning_rate", "eta", "optimizer_learning_rate",
+		"optimizer_lr", "opt_learning_rate", "learning_rate_init",
 		"eta0", "base_lr", "stepsize", "step_size"},
 	Beta:  slices.Concat([]string{"momentum", "beta", "optimizer_momentum", "opt_momentum"}, adamsBeta),
 	Batch: {"batch_size", "batch", "train_batch_size", "per_device_train_batch_size"},

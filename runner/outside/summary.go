@@ -63,7 +63,8 @@ func withoutResult(s record.Summary, outcome record.Outcome) record.Summary {
 	nan := math.NaN()
 	return record.Summary{
 		Outcome: outcome, Iterations: s.Iterations, Passes: s.Passes, InitialGap: s.InitialGap,
-		FinalObjective: nan, FinalGap: nan, FinalRelativeGap: nan, FinalSquaredDistance: nan, FinalTestLoss: nan, FinalTestError: nan,
+		FinalObjective: nan, FinalGap: nan, FinalRelativeGap: nan,
+		FinalSquaredDistance: nan, FinalTestLoss: nan, FinalTestError: nan,
 		IterationsToTolerance: nan, PassesToTolerance: nan, IterationsToSettle: nan, PassesToSettle: nan, Rate: nan,
 	}
 }
@@ -102,7 +103,8 @@ func ownOutcome(logged map[string]series, p *record.Problem) record.Outcome {
 	}
 	// Only the last value counts as blown up, since an implicit method can come back from a huge loss.
 	beyond := func(s series) bool { return len(s) > 0 && !(math.Abs(s.last()) <= limit) }
-	if slices.ContainsFunc(loss, notFinite) || beyond(loss) || decided && beyond(deciding) || escaped(logged[record.SquaredDistance]) {
+	if slices.ContainsFunc(loss, notFinite) || beyond(loss) || decided && beyond(deciding) ||
+		escaped(logged[record.SquaredDistance]) {
 		return record.Diverged
 	}
 	if len(loss) < 2 && decided && !metric.Highest {

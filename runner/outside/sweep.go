@@ -39,7 +39,8 @@ type yardstick struct {
 	runs    int
 	best    float64 // the best last value
 	typical float64 // the median first value
-	naive   float64 // the worst first value of the runs that went on to beat typical, which is about that of knowing nothing
+	// naive is the worst first value of the runs that went on to beat typical, which is about that of knowing nothing.
+	naive float64
 }
 
 func newYardstick(trials []Trial, highest bool, of func(*Trial) record.SeriesSummary) yardstick {
@@ -53,7 +54,7 @@ func newYardstick(trials []Trial, highest bool, of func(*Trial) record.SeriesSum
 		if trials[i].Outcome == record.Diverged || s.Count == 0 || !finite(s.Last) {
 			continue
 		}
-		y.runs = y.runs + 1
+		y.runs++
 		y.best = min(y.best, y.sign*s.Last)
 		if s.Count > 1 && finite(s.First) {
 			firsts = append(firsts, y.sign*s.First)

@@ -69,7 +69,8 @@ type SeriesSummary struct {
 func (c Chunk) Summarise() SeriesSummary {
 	last := len(c.Values) - 1
 	s := SeriesSummary{
-		Name: c.Metric, Count: int64(len(c.Values)), Lowest: math.NaN(), Highest: math.NaN(), Rises: c.Values[last] > c.Values[0],
+		Name: c.Metric, Count: int64(len(c.Values)), Lowest: math.NaN(),
+		Highest: math.NaN(), Rises: c.Values[last] > c.Values[0],
 		First: c.Values[0], FirstStep: c.Ticks[0].Iteration, Last: c.Values[last], LastStep: c.Ticks[last].Iteration,
 	}
 	for i, value := range c.Values {

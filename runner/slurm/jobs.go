@@ -90,7 +90,8 @@ func (s Submission) Array(earlier []Queued) Job {
 // Merge is the job that gathers what the array computed, however its tasks ended, and gives the answer.
 func (s Submission) Merge(array Queued) Job {
 	user := s.options()
-	arguments := slices.Concat([]string{s.output("merge.log")}, user.passed, []string{"--parsable"}, after([]Queued{array}, ""))
+	arguments := slices.Concat([]string{s.output("merge.log")}, user.passed,
+		[]string{"--parsable"}, after([]Queued{array}, ""))
 	if user.wait {
 		arguments = append(arguments, "--wait")
 	}
@@ -110,7 +111,8 @@ func (s Submission) run() string {
 	return shell.Words(s.Program, "run", s.gridCopy(), "--as", s.GridPath)
 }
 
-// after gives the options that put a job on the cluster of the given ones, to wait for them and for any other condition.
+// after gives the options that put a job on the cluster of the given ones, to wait for them and for any other
+// condition.
 func after(jobs []Queued, condition string) (arguments []string) {
 	var conditions []string
 	if condition != "" {

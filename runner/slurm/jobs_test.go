@@ -58,9 +58,12 @@ func TestPathsStayText(t *testing.T) {
 
 // Of two like options sbatch takes the last, so the order decides which the user can override.
 func TestOptions(t *testing.T) {
-	s := Submission{Shards: 8, AtOnce: 2, Options: []string{"-HWp", "short", "--dep", "afterok:3", "-Ma,b", "-J", "--wait"}}
+	s := Submission{
+		Shards: 8, AtOnce: 2, Options: []string{"-HWp", "short", "--dep", "afterok:3", "-Ma,b", "-J", "--wait"},
+	}
 	passed := []string{"-H", "-p", "short", "-Ma,b", "-J", "--wait"}
-	if got, want := s.Array([]Queued{{"4", "b"}, {"5", "b"}}).Arguments, slices.Concat([]string{s.output("shard-%a.log")}, passed,
+	if got, want := s.Array([]Queued{{"4", "b"}, {"5", "b"}}).Arguments, slices.Concat(
+		[]string{s.output("shard-%a.log")}, passed,
 		[]string{"--clusters=b", "--dependency=afterok:3,afterany:4:5", "--parsable", "--array=0-7%2"},
 	); !slices.Equal(got, want) {
 		t.Errorf("the array has %q, want %q", got, want)

@@ -27,7 +27,8 @@ func (s Submission) Ready() error {
 		return mistake.Errorf("there is no sbatch on PATH: submit from a Slurm login node, or see the scripts with --dry-run")
 	}
 	if strings.Contains(filepath.ToSlash(s.Program), "/go-build") {
-		return mistake.Errorf("'go run' keeps tracker in a temporary file that the jobs may not find; use 'go install ./cmd/tracker'")
+		return mistake.Errorf(
+			"'go run' keeps tracker in a temporary file that the jobs may not find; use 'go install ./cmd/tracker'")
 	}
 	return nil
 }
@@ -44,7 +45,8 @@ func (s Submission) Submit(ctx context.Context, out, notes io.Writer) error {
 	}
 	merge, mergeErr := s.sbatch(ctx, s.Merge(array), notes)
 	if merge.Number == "" {
-		return fmt.Errorf("job %s is queued, but not its merge: %w\nWhen it has ended, run: tracker merge --db %s %s/shard-*.db",
+		return fmt.Errorf(
+			"job %s is queued, but not its merge: %w\nWhen it has ended, run: tracker merge --db %s %s/shard-*.db",
 			array.Number, mergeErr, shell.Words(s.Database), shell.Words(s.Folder()))
 	}
 	fmt.Fprintf(out, "Job %s merges them into %s\n", merge.Number, s.Database)
@@ -70,7 +72,9 @@ func (s Submission) makeFolder() error {
 func (s Submission) jobsFile() string { return filepath.Join(s.Folder(), "jobs") }
 
 func (s Submission) listJob(job Queued) error {
-	return lockedfile.Transform(s.jobsFile(), func(listed []byte) ([]byte, error) { return fmt.Appendln(listed, job), nil })
+	return lockedfile.Transform(s.jobsFile(), func(listed []byte) ([]byte, error) {
+		return fmt.Appendln(listed, job), nil
+	})
 }
 
 // queueArray queues the array behind every listed job. The list stays locked meanwhile, so that two
@@ -124,7 +128,8 @@ func (s Submission) checkCanWait(earlier []Queued) error {
 	user := s.options()
 	job := earlier[0]
 	clusters := cmp.Or(user.clusters, os.Getenv("SBATCH_CLUSTERS"), os.Getenv("SLURM_CLUSTERS"))
-	sameCluster := clusters == "" || job.Cluster != "" && (clusters == "all" || slices.Contains(strings.Split(clusters, ","), job.Cluster))
+	sameCluster := clusters == "" ||
+		job.Cluster != "" && (clusters == "all" || slices.Contains(strings.Split(clusters, ","), job.Cluster))
 	var obstacle string
 	switch {
 	case strings.Contains(user.dependency, "?"):

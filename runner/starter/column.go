@@ -49,7 +49,8 @@ func (c column) isID() bool {
 		return false
 	case c.Distinct == c.Present && c.isConsecutive() && c.Min <= 1 && (c.Sorted || c.Present > 20):
 		return true
-	case c.words.has(idWords, numberWords) || strings.HasPrefix(c.Name, "ID") || strings.HasSuffix(strings.ToLower(c.Name), "id"):
+	case c.words.has(idWords, numberWords) || strings.HasPrefix(c.Name, "ID") ||
+		strings.HasSuffix(strings.ToLower(c.Name), "id"):
 		return c.Number == 1 || c.Sorted || c.Mean >= longNumber
 	}
 	return c.Number == 1 && c.Name == "" && c.Mean >= longNumber
@@ -83,7 +84,8 @@ func (c column) holdsCodes() bool {
 }
 
 func (c column) holdsCounts() bool {
-	return c.Whole && c.Distinct > 1 && (c.Min == 0 && c.Variance >= 0.8*c.Mean || c.Min >= 0 && c.words.endsIn(countWords))
+	return c.Whole && c.Distinct > 1 &&
+		(c.Min == 0 && c.Variance >= 0.8*c.Mean || c.Min >= 0 && c.words.endsIn(countWords))
 }
 
 // kind sorts columns roughly by what they hold.

@@ -35,7 +35,9 @@ func guessLabel(columns []column) []column {
 	if len(guesses) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(guesses, func(a, b guess) int { return cmp.Or(cmp.Compare(b.points, a.points), b.Number-a.Number) })
+	slices.SortStableFunc(guesses, func(a, b guess) int {
+		return cmp.Or(cmp.Compare(b.points, a.points), b.Number-a.Number)
+	})
 	best := guesses[0]
 	// Place alone is weak evidence for a column of numbers among others, or for one that only an id or a name follows.
 	doubtful := best.byName <= 0 && (!best.holdsClasses() || best.beforeUnusable)
@@ -133,7 +135,8 @@ func pointsForName(columns []column, j int) float64 {
 
 // isCoordinate reports whether a column called y stands between an x and something more.
 func isCoordinate(columns []column, j int) bool {
-	return j > 0 && j < len(columns)-1 && strings.EqualFold(columns[j].Name, "y") && strings.EqualFold(columns[j-1].Name, "x")
+	return j > 0 && j < len(columns)-1 && strings.EqualFold(columns[j].Name, "y") &&
+		strings.EqualFold(columns[j-1].Name, "x")
 }
 
 // pointsAtEnd is for how far the first or last column differs from the rest.

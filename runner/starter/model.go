@@ -52,7 +52,7 @@ func firstHalf(label column) (taken []string) {
 		}
 		if !strings.ContainsRune(class, utf8.RuneError) { // a grid file cannot name what is not UTF-8
 			taken = append(taken, class)
-			rows = rows + label.Counts[k]
+			rows += label.Counts[k]
 		}
 	}
 	return taken

@@ -18,7 +18,8 @@ var (
 		survived survival died death dead mortality churn churned attrition exited default defaulted fraud spam bankrupt
 		approved admitted admit accepted subscribed purchased bought clicked click converted cancelled canceled
 		disease diabetes stroke cancer malignant poisonous edible potability satisfaction`))
-	amountWords = vocabulary(strings.Fields(`price saleprice value medv charges cost expenses salary wage sales revenue profit
+	amountWords = vocabulary(
+		strings.Fields(`price saleprice value medv charges cost expenses salary wage sales revenue profit
 		quality strength yield mpg rings progression`))
 	countWords = vocabulary(strings.Fields("count cnt claims claimnb visits"))
 

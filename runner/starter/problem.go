@@ -25,7 +25,9 @@ type proposed struct {
 // proposeProblem surveys a data file and makes the choices that the request leaves open.
 func (r Request) proposeProblem(ctx context.Context, path string) (*proposed, error) {
 	const fewestRowsToTest = 50
-	source := dataset.Source{Data: path, Sheet: r.Sheet, Target: r.Target, Ignore: slices.Clone(r.Ignore), Decimal: r.Decimal, Intercept: true}
+	source := dataset.Source{
+		Data: path, Sheet: r.Sheet, Target: r.Target, Ignore: slices.Clone(r.Ignore), Decimal: r.Decimal, Intercept: true,
+	}
 	p := &proposed{Source: source}
 	survey, err := dataset.Describe(ctx, source)
 	if err != nil {

@@ -82,7 +82,8 @@ func chooseSize(shapes []shape, estimate func(size) (runner.Estimate, error)) (z
 	return z, nil
 }
 
-// usefulBudgets lists round numbers of passes, from the most. Small data gets more, as a few thousand steps show little.
+// usefulBudgets lists round numbers of passes, from the most.
+// Small data gets more, as a few thousand steps show little.
 func usefulBudgets(rows float64) (passes []float64) {
 	for power := -4; power <= 2; power++ {
 		for _, digits := range []float64{10, 12, 15, 20, 25, 30, 40, 50, 60, 80} {
@@ -102,7 +103,8 @@ func (z *size) fitDisk(steps float64, estimate func(size) (runner.Estimate, erro
 	z.LogEvery = int64(math.Pow10(max(0, int(math.Log10(steps/mostLogged)))))
 	for ; ; z.LogEvery *= 10 {
 		e, err := estimate(*z)
-		if err != nil || db.Size(int64(e.Runs), int64(e.Series), int64(e.Values)) <= wantedBytes || float64(z.LogEvery) >= steps {
+		if err != nil || db.Size(int64(e.Runs), int64(e.Series), int64(e.Values)) <= wantedBytes ||
+			float64(z.LogEvery) >= steps {
 			return e, err
 		}
 	}

@@ -138,7 +138,8 @@ func (p *proposed) doubts() (notes []string) {
 	if p.Rivals == nil {
 		return notes
 	}
-	notes = append(notes, p.Data+": the label is a guess. To choose another, run init with --target COLUMN. The candidates are:")
+	notes = append(notes,
+		p.Data+": the label is a guess. To choose another, run init with --target COLUMN. The candidates are:")
 	for _, c := range p.Rivals {
 		notes = append(notes, "  "+c.String())
 	}

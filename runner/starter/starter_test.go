@@ -105,10 +105,13 @@ func TestKerasArraysKeepTheirTestRows(t *testing.T) {
 		features.SetRow(i, []float64{float64(i % 7), float64(i % 5)})
 		labels[i] = float64(i % 3)
 	}
-	if err := npz.Write(path, map[string]any{"x_train.npy": features, "y_train.npy": labels, "x_test.npy": features, "y_test.npy": labels}); err != nil {
+	if err := npz.Write(path, map[string]any{
+		"x_train.npy": features, "y_train.npy": labels, "x_test.npy": features, "y_test.npy": labels,
+	}); err != nil {
 		t.Fatal(err)
 	}
-	if said := propose(t, Request{Data: []string{path}}); !strings.Contains(said, "test rows of its own") || strings.Contains(said, "not used") {
+	if said := propose(t, Request{Data: []string{path}}); !strings.Contains(said, "test rows of its own") ||
+		strings.Contains(said, "not used") {
 		t.Error(said)
 	}
 }
@@ -116,7 +119,9 @@ func TestKerasArraysKeepTheirTestRows(t *testing.T) {
 func TestAFewRowsMayBeLost(t *testing.T) {
 	for gaps, fills := range map[int]bool{0: false, 3: false, 8: true} {
 		path := filepath.Join(t.TempDir(), "gaps.csv")
-		text := lines("a,y\n", 1000, func(i int) string { return fmt.Sprintf("%d.5,%d", i%9, i%2) }) + strings.Repeat(",1\n", gaps)
+		text := lines("a,y\n", 1000, func(i int) string {
+			return fmt.Sprintf("%d.5,%d", i%9, i%2)
+		}) + strings.Repeat(",1\n", gaps)
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
@@ -132,7 +137,8 @@ func TestIgnoringAColumnDoesNotHideASum(t *testing.T) {
 	if err := os.WriteFile(path, []byte("no,a,y\n1,2,3\n2,4,1\n3,1,2\nTotal,7,6\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Propose(t.Context(), Request{Data: []string{path}}); err == nil || !strings.Contains(err.Error(), "line 5") {
+	if _, err := Propose(t.Context(), Request{Data: []string{path}}); err == nil ||
+		!strings.Contains(err.Error(), "line 5") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -174,7 +180,8 @@ func TestSizeKeepsToTimeAndDisk(t *testing.T) {
 		z, _ := chooseSize([]shape{s}, estimate)
 		e, _ := estimate(z)
 		finest := z.Seeds == details[0].Seeds && z.Passes == usefulBudgets(s.rows)[0]
-		if z.Passes*s.rows < 1 || e.Seconds > wantedSeconds || 8*e.Values > wantedBytes || e.Seconds < wantedSeconds/3 && !finest {
+		if z.Passes*s.rows < 1 || e.Seconds > wantedSeconds || 8*e.Values > wantedBytes ||
+			e.Seconds < wantedSeconds/3 && !finest {
 			t.Fatalf("%+v takes %+v", z, e)
 		}
 	})

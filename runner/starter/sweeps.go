@@ -57,7 +57,9 @@ func chooseSweeps(shapes []shape, z size) (all []sweep) {
 		var variants []sweep
 		for _, s := range shapes {
 			own := shared.on(s, z)
-			at := slices.IndexFunc(variants, func(w sweep) bool { return w.Batch == own.Batch && w.EvaluateEvery == own.EvaluateEvery })
+			at := slices.IndexFunc(variants, func(w sweep) bool {
+				return w.Batch == own.Batch && w.EvaluateEvery == own.EvaluateEvery
+			})
 			if at < 0 {
 				at = len(variants)
 				variants = append(variants, own)

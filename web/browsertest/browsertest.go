@@ -203,7 +203,8 @@ func (p *Page) Tap(selector string, across, down float64) {
 	x, y := p.Spot(selector, across, down)
 	Eval[float64](p, `new Promise(requestAnimationFrame)`)
 	for _, event := range []input.DispatchTouchEventParams{
-		{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: x, Y: y}}}, {Type: "touchEnd", TouchPoints: []*input.TouchPoint{}},
+		{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: x, Y: y}}},
+		{Type: "touchEnd", TouchPoints: []*input.TouchPoint{}},
 	} {
 		if _, err := chromedp.Call(p.ctx, input.DispatchTouchEvent, event); err != nil {
 			p.t.Fatal(err)
@@ -287,7 +288,8 @@ func (p *Page) Resize(width, height int64) {
 func (p *Page) Darken() {
 	p.t.Helper()
 	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}
-	if _, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}); err != nil {
+	_, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
+	if err != nil {
 		p.t.Fatal(err)
 	}
 }

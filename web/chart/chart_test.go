@@ -78,10 +78,15 @@ func TestALineIsStatedWithItsPlacesValuesAndStyle(t *testing.T) {
 	})))
 	series := got.Option.Series
 	same(t, "a trace for each series", []int{len(series), len(got.Traces)}, []int{5, 5})
-	same(t, "points", series[0].Data, [][]any{{0., 1e5, 0., 1.}, {25e3, 5e4, 1., 1e-10}, {5e4, 0., 2., 0.}, {75e3, nil, 3., nil}})
-	same(t, "stroke", []any{series[0].LineStyle.Color, series[0].LineStyle.Type, series[0].Name}, []any{"#123456", []float64{7, 4}, "</script>"})
+	same(t, "points", series[0].Data, [][]any{
+		{0., 1e5, 0., 1.}, {25e3, 5e4, 1., 1e-10}, {5e4, 0., 2., 0.}, {75e3, nil, 3., nil},
+	})
+	same(t, "stroke", []any{
+		series[0].LineStyle.Color, series[0].LineStyle.Type, series[0].Name,
+	}, []any{"#123456", []float64{7, 4}, "</script>"})
 	same(t, "solid markers", []any{series[1].Type, series[1].Data}, []any{"scatter", [][]any{{0., 1e5}, {5e4, 0.}}})
-	same(t, "hollow markers", []any{series[2].ItemStyle.BorderColor, series[2].Data}, []any{"#123456", [][]any{{25e3, 5e4}}})
+	same(t, "hollow markers", []any{series[2].ItemStyle.BorderColor, series[2].Data},
+		[]any{"#123456", [][]any{{25e3, 5e4}}})
 	same(t, "a band with no top", series[3].Data, [][]any{{0., 1e5}, {1e5, 1e8}, {1e5, 0.}, {0., 0.}})
 	same(t, "the level", series[4].MarkLine.Data[0].YAxis, 75e3)
 }
@@ -113,7 +118,9 @@ func TestAHeatmapIsStatedWithItsColoursAndMarks(t *testing.T) {
 			{Column: 1, State: report.Shaded, Colour: "#000002"}, {Column: 2, State: report.Diverged},
 		},
 	}
-	got := send(t, chart.NewHeatmap(panel, &report.Scale{Swatches: []report.Swatch{{State: report.Diverged, Light: "#aaa", Dark: "#bbb"}}}))
+	got := send(t, chart.NewHeatmap(panel, &report.Scale{
+		Swatches: []report.Swatch{{State: report.Diverged, Light: "#aaa", Dark: "#bbb"}},
+	}))
 	series, colours := got.Option.Series, got.Option.VisualMap
 	same(t, "diverged", series[0].ItemStyle.Color, "light-dark(#aaa,#bbb)")
 	same(t, "shaded", []any{series[colours.SeriesIndex].Data, colours.InRange.Color[:2]},

@@ -81,7 +81,9 @@ type visualMap struct {
 	SeriesIndex int `json:"seriesIndex"`
 }
 
-var hatching = map[string]any{"color": hatch, "dashArrayX": []int{1, 0}, "dashArrayY": []int{1, 4}, "rotation": -math.Pi / 4}
+var hatching = map[string]any{
+	"color": hatch, "dashArrayX": []int{1, 0}, "dashArrayY": []int{1, 4}, "rotation": -math.Pi / 4,
+}
 
 // cellSeries has a series for each state.
 func cellSeries(panel *report.Panel, scale *report.Scale) (all []series, colours *visualMap) {

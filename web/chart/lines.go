@@ -141,7 +141,9 @@ func levelSeries(level plot.Level, start plot.Point) series {
 	s.MarkLine = &markLine{LineStyle: lineStyle{opts.LineStyle{Color: soft, Width: 1}, plot.LevelDash, "round"}}
 	s.MarkLine.Data = []any{at}
 	s.MarkLine.Symbol = []string{"none", "none"}
-	s.MarkLine.Label = &opts.Label{Show: opts.Bool(true), Formatter: "{b}", Position: "insideEndTop", Color: soft, FontSize: 11}
+	s.MarkLine.Label = &opts.Label{
+		Show: opts.Bool(true), Formatter: "{b}", Position: "insideEndTop", Color: soft, FontSize: 11,
+	}
 	if level.Upright {
 		s.MarkLine.Label.Position = "insideStartTop" // costs rise, so the foot is clear
 	}

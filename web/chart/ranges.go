@@ -40,7 +40,7 @@ func NewValueAxis(answer *report.Answer) Axis {
 	for _, s := range answer.Methods {
 		if Comparable(answer, s) {
 			ends = append(ends, s.Value.Low, s.Value.Value, s.Value.High)
-			count = count + 1
+			count++
 		}
 	}
 	if count < 2 {

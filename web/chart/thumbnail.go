@@ -46,7 +46,8 @@ func Thumbnail(h *report.Heatmaps, dark bool) image.Image {
 		for _, cell := range panel.Cells {
 			rgb, _ := strconv.ParseUint(strings.TrimPrefix(cmp.Or(cell.Colour, plain[cell.State]), "#"), 16, 32)
 			fill := image.NewUniform(color.RGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 255})
-			rect := image.Rect(cell.Column*size.X/columns, (rows-cell.Row)*size.Y/rows, (cell.Column+1)*size.X/columns, (rows-cell.Row-1)*size.Y/rows)
+			rect := image.Rect(cell.Column*size.X/columns, (rows-cell.Row)*size.Y/rows,
+				(cell.Column+1)*size.X/columns, (rows-cell.Row-1)*size.Y/rows)
 			draw.Draw(picture, rect.Add(corner), fill, image.Point{}, draw.Src)
 		}
 	}

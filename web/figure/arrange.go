@@ -96,7 +96,8 @@ func (d *drawing) legend(plots []*plot.Plot) (entries []entry) {
 	}
 	inCaption := func(s plot.Series) bool {
 		_, labelled := d.Labels[s.Name]
-		return d.Labels[s.Pin] != "" || d.Legend == "none" || (varies || labelled) && (namesakes[s.Name] == 1 || s.Pin == "" && varies)
+		return d.Labels[s.Pin] != "" || d.Legend == "none" ||
+			(varies || labelled) && (namesakes[s.Name] == 1 || s.Pin == "" && varies)
 	}
 	name := func(s plot.Series) string { return cmp.Or(d.Labels[s.Pin], d.label(s.Method, s.Name)) }
 	for _, s := range distinct {

@@ -64,7 +64,8 @@ func (d *drawing) checkLetters() error {
 	texts := d.Texts()
 	for _, key := range slices.Sorted(maps.Keys(texts)) {
 		if letter, found := missingLetter(texts[key]); found {
-			return d.Errorf(key, "the font has no %q; write it another way, or draw an SVG, which takes the viewer's fonts", letter)
+			return d.Errorf(key,
+				"the font has no %q; write it another way, or draw an SVG, which takes the viewer's fonts", letter)
 		}
 	}
 	return nil
@@ -106,5 +107,6 @@ func nothingToDraw(problem string, notes []string) error {
 }
 
 func tooManyPanels(count int) error {
-	return mistake.Errorf("the figure would have %d panels, and the limit is %d; choose fewer problems or methods", count, maxPanels)
+	return mistake.Errorf("the figure would have %d panels, and the limit is %d; choose fewer problems or methods",
+		count, maxPanels)
 }

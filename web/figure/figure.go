@@ -81,7 +81,8 @@ func (d *drawing) layOut(compose func(*sheet)) (*sheet, error) {
 		s = &sheet{width: width, wantedHeight: height, stretch: s.stretch + (height-s.panelsHeight())/max(s.stretchable, 1)}
 		compose(s)
 		if s.stretch < 0.25 || s.side.height() > height || s.stretchable == 0 && s.height() > height {
-			return nil, d.Errorf("height", "%g inches leave no room for the panels; give more, or leave the height out", d.Height)
+			return nil, d.Errorf("height",
+				"%g inches leave no room for the panels; give more, or leave the height out", d.Height)
 		}
 	}
 	s.add(height-s.panelsHeight(), nil)

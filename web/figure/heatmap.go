@@ -92,7 +92,8 @@ func cellColour(cell report.Cell, scale report.Scale) color.Color {
 func hatch(c draw.Canvas, rect vg.Rectangle) {
 	const spacing = 4
 	c.Rectangle = rect
-	for offset := spacing * vg.Length(int((rect.Min.X-rect.Max.Y)/spacing)); offset < rect.Max.X-rect.Min.Y; offset += spacing {
+	first := spacing * vg.Length(int((rect.Min.X-rect.Max.Y)/spacing))
+	for offset := first; offset < rect.Max.X-rect.Min.Y; offset += spacing {
 		line := []vg.Point{{X: rect.Min.Y + offset, Y: rect.Min.Y}, {X: rect.Max.Y + offset, Y: rect.Max.Y}}
 		c.StrokeLines(draw.LineStyle{Color: rgb("#b9746b"), Width: 0.25}, c.ClipLinesX(line)...)
 	}

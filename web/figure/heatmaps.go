@@ -42,7 +42,9 @@ func (d *drawing) heatmaps() (compose func(*sheet), err error) {
 		return nil, err
 	}
 	first := charts[0]
-	scale := first.Repaint(panels, report.ScaleOptions{Limits: d.ColourRange, A: d.label(first.A, first.A), B: d.label(first.B, first.B)})
+	scale := first.Repaint(panels, report.ScaleOptions{
+		Limits: d.ColourRange, A: d.label(first.A, first.A), B: d.label(first.B, first.B),
+	})
 	measure, key, explained := strings.Cut(scale.Title, "; ")
 	scale.Title = givenOr(d.ColourTitle, measure)
 	d.say(sentence(cmp.Or(scale.Title, measure) + " on " + english.WordSeries(problems, "and")))
@@ -115,7 +117,8 @@ func (d *drawing) explainTheory(chart *report.Heatmaps, nameProblem bool) {
 
 // heatmapRows gives each problem rows of its own, with its strips last, unless each has a single panel.
 func (d *drawing) heatmapRows(s *sheet, charts []*report.Heatmaps, scale report.Scale) (rows [][]frame) {
-	onePanelEach := len(charts) > 1 && !slices.ContainsFunc(charts, func(c *report.Heatmaps) bool { return len(c.Panels) > 1 })
+	onePanelEach := len(charts) > 1 &&
+		!slices.ContainsFunc(charts, func(c *report.Heatmaps) bool { return len(c.Panels) > 1 })
 	type group struct {
 		section      string
 		maps, strips []frame

@@ -89,8 +89,12 @@ func drawPlots(t *testing.T, figure grid.Figure, plots ...*plot.Plot) (c *inked,
 }
 
 func TestNoTextIsCutOrOverprinted(t *testing.T) {
-	problems := []string{"ridge", "logistic regression on the covertype data, l2 = 1e-4", "logistic regression on the covertype data, l2 = 1e-6", "x"}
-	for width, legends := range map[float64][]string{2.5: {"below"}, 3.25: {"below", "above", "none"}, 6.75: {"below", "right"}} {
+	problems := []string{
+		"ridge", "logistic regression on the covertype data, l2 = 1e-4", "logistic regression on the covertype data, l2 = 1e-6", "x",
+	}
+	for width, legends := range map[float64][]string{
+		2.5: {"below"}, 3.25: {"below", "above", "none"}, 6.75: {"below", "right"},
+	} {
 		for _, legend := range legends {
 			for _, height := range []float64{0, 5} {
 				var plots []*plot.Plot

@@ -25,7 +25,8 @@ func plotFrame(p *plot.Plot) frame {
 func drawPlot(area draw.Canvas, p *plot.Plot) {
 	for _, s := range p.Series {
 		for _, band := range s.Bands {
-			area.FillPolygon(translucent(s.Colour, plot.BandOpacity*s.Opacity()), area.ClipPolygonXY(placed(area, p.Outline(band))))
+			area.FillPolygon(translucent(s.Colour, plot.BandOpacity*s.Opacity()),
+				area.ClipPolygonXY(placed(area, p.Outline(band))))
 		}
 	}
 	for _, level := range p.Levels {
@@ -79,7 +80,9 @@ func strokeLine(area draw.Canvas, style draw.LineStyle, points []plot.Point) {
 }
 
 func lineStyle(s plot.Series) draw.LineStyle {
-	return draw.LineStyle{Color: translucent(s.Colour, s.Opacity()), Width: pixel * vg.Length(s.Width()), Dashes: dashes(s.Dash)}
+	return draw.LineStyle{
+		Color: translucent(s.Colour, s.Opacity()), Width: pixel * vg.Length(s.Width()), Dashes: dashes(s.Dash),
+	}
 }
 
 func dashes(pixels []float64) (lengths []vg.Length) {

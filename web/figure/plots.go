@@ -108,7 +108,8 @@ func (d *drawing) accuracy() (plots []*plot.Plot, notes []string, err error) {
 		plots = append(plots, chart.Plot())
 		notes = append(notes, chart.Notes...)
 	}
-	return plots, append(notes, "A solid marker is confirmed on fresh seeds, or exact; a hollow one is not confirmed."), nil
+	return plots, append(notes,
+		"A solid marker is confirmed on fresh seeds, or exact; a hollow one is not confirmed."), nil
 }
 
 func (d *drawing) profile() ([]*plot.Plot, []string, error) {

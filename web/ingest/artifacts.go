@@ -42,15 +42,18 @@ func (s server) putArtifact(r *http.Request) (any, error) {
 	owner, name := addressed(r)
 	limit := int64(maxArtifact)
 	why := fmt.Sprintf("the limit of %d GiB", maxArtifact>>30)
-	if free, err := db.FreeSpace(s.database.Path()); err == nil && r.ContentLength <= limit && int64(free)-reserve < limit {
+	free, err := db.FreeSpace(s.database.Path())
+	if err == nil && r.ContentLength <= limit && int64(free)-reserve < limit {
 		limit = max(int64(free)-reserve, 0)
 		why = "the room that is left on the server's disk"
 	}
-	tooLarge := &failure{http.StatusRequestEntityTooLarge, invalidValue, fmt.Sprintf("the artifact %.80q is over %s", name, why)}
+	tooLarge := &failure{
+		http.StatusRequestEntityTooLarge, invalidValue, fmt.Sprintf("the artifact %.80q is over %s", name, why),
+	}
 	if r.ContentLength > limit {
 		return nil, tooLarge
 	}
-	err := s.database.StoreArtifact(r.Context(), owner, name, http.MaxBytesReader(nil, r.Body, limit))
+	err = s.database.StoreArtifact(r.Context(), owner, name, http.MaxBytesReader(nil, r.Body, limit))
 	if errors.As(err, new(*http.MaxBytesError)) {
 		err = tooLarge
 	}

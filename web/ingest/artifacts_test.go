@@ -38,7 +38,9 @@ func TestAnArtifactOfAnyNameStaysInItsFolderAndIsNeverRendered(t *testing.T) {
 		w := httptest.NewRecorder()
 		c.handler.ServeHTTP(w, artifactRequest("GET", id, name, nil))
 		kind, _, _ := strings.Cut(w.Header().Get("Content-Disposition"), ";")
-		equal(t, name, []string{w.Body.String(), kind, w.Header().Get("Content-Type"), w.Header().Get("X-Content-Type-Options")},
+		equal(t, name, []string{
+			w.Body.String(), kind, w.Header().Get("Content-Type"), w.Header().Get("X-Content-Type-Options"),
+		},
 			[]string{"<script>" + name, "attachment", "application/octet-stream", "nosniff"})
 	}
 	equal(t, "files", len(c.files()), len(names))

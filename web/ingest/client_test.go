@@ -145,7 +145,9 @@ func (c client) plan(experiment string, variant byte) {
 		DataHash: string('a' + rune(variant)),
 		Solution: record.Solution{Case: record.Unique, Certified: true, OptimalObjective: 1, InitialGap: 2, Smoothness: 4, RowSmoothness: 14}}
 	run := record.Run{Key: record.Key{variant, 1}, Problem: p.Key, Method: "sppam", Settings: `{"tolerance":0.001}`}
-	recorder, err := c.database.Record(c.Context(), record.Experiment{Name: experiment, Path: experiment + ".toml"}, []record.Problem{p},
+	recorder, err := c.database.Record(c.Context(), record.Experiment{
+		Name: experiment, Path: experiment + ".toml",
+	}, []record.Problem{p},
 		slices.Values([]record.Run{run}), record.Provenance{})
 	if err != nil {
 		c.Fatal(err)

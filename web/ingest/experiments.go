@@ -14,7 +14,8 @@ import (
 	"tracker/runner/support/mistake"
 )
 
-// DefaultExperiment is the name of the experiment "0", on which MLflow's clients count. It is stored with its first run.
+// DefaultExperiment is the name of the experiment "0", on which MLflow's clients count.
+// It is stored with its first run.
 const DefaultExperiment = "Default"
 
 // ExperimentID is the id by which clients know an experiment.
@@ -85,7 +86,9 @@ func checkExperimentName(name string) error {
 }
 
 func nameTaken(name string) error {
-	return &failure{http.StatusBadRequest, "RESOURCE_ALREADY_EXISTS", "there already is an experiment " + strconv.Quote(name)}
+	return &failure{
+		http.StatusBadRequest, "RESOURCE_ALREADY_EXISTS", "there already is an experiment " + strconv.Quote(name),
+	}
 }
 
 func (s server) createExperiment(ctx context.Context, request struct {
@@ -140,7 +143,8 @@ func (s server) changeExperiment(ctx context.Context, id string, change db.Exper
 		return nil, err
 	}
 	if e.Name == DefaultExperiment && (change.Name != "" || change.Deleted != nil) {
-		return nil, mistake.Errorf("the default experiment cannot be renamed or deleted, but 'tracker rm %s' deletes its runs", e.Name)
+		return nil, mistake.Errorf(
+			"the default experiment cannot be renamed or deleted, but 'tracker rm %s' deletes its runs", e.Name)
 	}
 	return object{}, s.database.ChangeExperiment(ctx, e.Name, change)
 }

@@ -92,7 +92,8 @@ func (s server) routes() http.Handler {
 	mux.Handle("POST /api/2.0/mlflow-artifacts/mpu/", endpoint(refuseParts))
 	mux.Handle("/", endpoint(func(r *http.Request) (any, error) {
 		return nil, &failure{http.StatusNotFound, "ENDPOINT_NOT_FOUND", fmt.Sprintf(
-			"tracker stores runs, artifacts and models, but has no model registry or traces: %s %s is not supported", r.Method, r.URL.Path)}
+			"tracker stores runs, artifacts and models, but has no model registry or traces: %s %s is not supported",
+			r.Method, r.URL.Path)}
 	}))
 	return mux
 }
@@ -119,7 +120,8 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	json.NewEncoder(w).Encode(answer)
 }
 
-// send answers at once, and then reads on for a while: MLflow's client reads nothing until it has sent its whole request.
+// send answers at once, and then reads on for a while: MLflow's client reads nothing until it has sent its whole
+// request.
 func (f *failure) send(w http.ResponseWriter, r *http.Request) {
 	body, _ := json.Marshal(f)
 	connection := http.NewResponseController(w)

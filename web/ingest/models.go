@@ -27,7 +27,9 @@ type modelRequest struct {
 }
 
 func (m modelRequest) check() error {
-	texts := []outside.Label{{Key: "name", Value: m.Name}, {Key: "model_type", Value: m.Type}, {Key: "status", Value: m.Status}}
+	texts := []outside.Label{
+		{Key: "name", Value: m.Name}, {Key: "model_type", Value: m.Type}, {Key: "status", Value: m.Status},
+	}
 	return checkLog(outside.Log{Params: m.Params, Tags: append(texts, m.Tags...)})
 }
 
@@ -90,7 +92,8 @@ func (s server) changeModel(r *http.Request, change func(*outside.Model)) (any, 
 }
 
 func (s server) answerWithModel(ctx context.Context, model outside.Model) (any, error) {
-	experiment, err := s.findExperiment(ctx, "model", model.ID, func(e db.OutsideExperiment) bool { return e.ID == model.Experiment })
+	experiment, err := s.findExperiment(ctx, "model", model.ID,
+		func(e db.OutsideExperiment) bool { return e.ID == model.Experiment })
 	return object{"model": modelMessage(model, experimentID(experiment))}, err
 }
 

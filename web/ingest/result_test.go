@@ -145,7 +145,9 @@ func TestRunsStayWhenTheGridRunsAgain(t *testing.T) {
 func TestLoopsAsPeopleWriteThem(t *testing.T) {
 	c := newClient(t)
 	id := c.start("0", "")
-	c.call("runs/log-parameter", object{"run_uuid": id, "key": "optimizer", "value": "SGD (\nParameter Group 0\n    lr: 0.1\n)"})
+	c.call("runs/log-parameter", object{
+		"run_uuid": id, "key": "optimizer", "value": "SGD (\nParameter Group 0\n    lr: 0.1\n)",
+	})
 	for time, value := range []float64{5, 6, 4} {
 		c.call("runs/log-metric", object{"run_id": id, "key": "loss", "value": value, "timestamp": time})
 		c.call("runs/log-metric", object{"run_id": id, "key": "accuracy", "value": value, "timestamp": time, "step": 1})
@@ -161,7 +163,8 @@ func TestLoopsAsPeopleWriteThem(t *testing.T) {
 func TestNumericParametersAreAxesAndSeedsAreGrouped(t *testing.T) {
 	c := newClient(t)
 	for i := range 12 {
-		c.whole("0", fmt.Sprintf("width=%d dropout=0.%d seed=%d folder=out/%d", 16<<(i/4), i/2%2, i%2, i), "loss", 20, float64(i))
+		c.whole("0", fmt.Sprintf("width=%d dropout=0.%d seed=%d folder=out/%d", 16<<(i/4), i/2%2, i%2, i),
+			"loss", 20, float64(i))
 	}
 	heatmaps, err := report.New(c.database).Heatmaps(t.Context(), report.View{Experiment: "Default"})
 	if err != nil || len(heatmaps.Panels) != 1 {

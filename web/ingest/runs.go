@@ -27,7 +27,9 @@ func (s server) createRun(ctx context.Context, request struct {
 		Start: cmp.Or(int64(request.Start), time.Now().UnixMilli())}
 	// The key cannot come from the request: parallel workers send the very same one.
 	rand.Read(run.Key[:])
-	run.Tags = append([]outside.Label{{Key: outside.NameTag, Value: cmp.Or(request.Name, run.Key.String()[:8])}}, request.Tags...)
+	run.Tags = append([]outside.Label{
+		{Key: outside.NameTag, Value: cmp.Or(request.Name, run.Key.String()[:8])},
+	}, request.Tags...)
 	if err := checkLog(run.Log); err != nil {
 		return nil, err
 	}

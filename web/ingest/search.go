@@ -36,7 +36,9 @@ func inView(view string, deleted bool) bool {
 }
 
 // answerSearch filters and orders items, and answers with one page of them.
-func answerSearch[T any](s search, items []T, name string, message func(T) object, attributes map[string]attribute[T]) (any, error) {
+func answerSearch[T any](
+	s search, items []T, name string, message func(T) object, attributes map[string]attribute[T],
+) (any, error) {
 	items, err := filter(items, s.Filter, attributes)
 	if err = cmp.Or(err, order(items, s.OrderBy, attributes)); err != nil {
 		return nil, err
@@ -61,7 +63,8 @@ func order[T any](items []T, clauses []string, attributes map[string]attribute[T
 	for _, clause := range slices.Backward(clauses) {
 		match := orderSyntax().FindStringSubmatch(clause)
 		if match == nil || attributes[plural(match[1])] == nil {
-			return mistake.Errorf("cannot order by %.80q: tracker takes a name and a direction, such as metrics.loss DESC", clause)
+			return mistake.Errorf("cannot order by %.80q: tracker takes a name and a direction, such as metrics.loss DESC",
+				clause)
 		}
 		get := attributes[plural(match[1])]
 		key := unquote(match[2])

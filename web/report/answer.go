@@ -82,7 +82,9 @@ func (e *experiment) answers(view View) ([]Answer, error) {
 func (sc *scope) answer() Answer {
 	p := sc.problem
 	ranked := sc.rankMethods()
-	answer := Answer{Problem: p.name, Confirmed: p.confirmed(), Measure: sc.measure(), Tolerance: num.Number(sc.tolerance())}
+	answer := Answer{
+		Problem: p.name, Confirmed: p.confirmed(), Measure: sc.measure(), Tolerance: num.Number(sc.tolerance()),
+	}
 	base := sc.baseline(ranked)
 	if base != nil {
 		answer.Baseline = base.label
@@ -135,7 +137,8 @@ func (sc *scope) result(f *rankedMethod, names []string) MethodResult {
 	result := MethodResult{
 		Method: f.method, Label: f.label, Colour: s.colour(), Rank: f.rank, Pin: sc.experiment.pin(s),
 		Eta: nothing, Beta: nothing, Outcome: s.state(),
-		Measure: sc.measure(), Value: stats.NoEstimate, SpeedUp: stats.NoEstimate, Seeds: len(f.samples), Converged: f.successes,
+		Measure: sc.measure(), Value: stats.NoEstimate, SpeedUp: stats.NoEstimate,
+		Seeds: len(f.samples), Converged: f.successes,
 		FinalGap: f.estimateOf(byError).Value, TestLoss: num.Number(s.testLoss), Margin: Margin{Factor: nothing},
 		LargestStable: Bound{Eta: nothing}, LargestStableAnywhere: Bound{Eta: nothing}, ShareConverged: nothing,
 		ranked: f,
@@ -168,6 +171,8 @@ func (sc *scope) result(f *rankedMethod, names []string) MethodResult {
 	result.Warnings = f.edgeWarnings()
 	return result
 }
+
+func (m MethodResult) stable() bool { return m.Outcome == Converged || m.Outcome == Stable }
 
 // ended reports whether any of the method's runs has a result.
 func (m MethodResult) ended() bool { return m.ranked.basis != notYetRun }

@@ -31,16 +31,20 @@ func (sc *scope) warnings(answer *Answer) (warnings []string) {
 	warn(p.pending > 0, "The ranking may change: it lacks %s still to end.", english.Plural(p.pending, "run", ""))
 	warn(p.unfinished.Total() > 0, "The ranking leaves out %s: %s.",
 		english.Plural(p.unfinished.Total(), "unfinished run", ""), p.unfinished)
-	warn(sc.experiment.metric != "" && !p.hasScores && len(ended) > 0, "No run on this problem has a value of %s.", sc.experiment.metric)
+	warn(sc.experiment.metric != "" && !p.hasScores && len(ended) > 0, "No run on this problem has a value of %s.",
+		sc.experiment.metric)
 	uphill := len(converging) == 0 && len(who(func(m MethodResult) bool { return m.ranked.onlyNegativeEtas() })) > 0
 	warn(uphill, "Every η is negative, so the steps go uphill. A range's ends are the values themselves, "+
 		"as in log = [1e-4, 0.1], and not their exponents.")
 	diverged := who(func(m MethodResult) bool { return m.Outcome == Diverged })
-	warn(len(ended) > 0 && len(diverged) == len(ended) && !uphill, "No setting converged, and all diverged: try smaller values of η.")
+	warn(len(ended) > 0 && len(diverged) == len(ended) && !uphill,
+		"No setting converged, and all diverged: try smaller values of η.")
 	warn(len(ranked) > 0 && len(converging) == 0 && measurable && !p.hasScores && !uphill,
 		"No method converges, so the ranking is by final gap: raise the budget or the tolerance.")
-	warn(p.hasGap && answer.Tolerance.Finite() && !measurable, "The optimum is not known well enough for this tolerance, so no run is called converged.")
-	warn(sc.Baseline != "" && !strings.HasPrefix(answer.Baseline+" ", sc.Baseline+" "), "%s cannot be the baseline: %s.", sc.Baseline, sc.whyNoBaseline())
+	warn(p.hasGap && answer.Tolerance.Finite() && !measurable,
+		"The optimum is not known well enough for this tolerance, so no run is called converged.")
+	warn(sc.Baseline != "" && !strings.HasPrefix(answer.Baseline+" ", sc.Baseline+" "),
+		"%s cannot be the baseline: %s.", sc.Baseline, sc.whyNoBaseline())
 
 	untrained := who(func(m MethodResult) bool { return m.Outcome == Untrained })
 	warn(len(untrained) > 0, "Even at its best setting, the model did not learn under %s.", lists.Brief(untrained))
@@ -55,10 +59,12 @@ func (sc *scope) warnings(answer *Answer) (warnings []string) {
 		}
 	}
 	for _, edge := range edges {
-		warn(true, "%s for %s: a wider range may do better.", edge, lists.Brief(who(func(m MethodResult) bool { return slices.Contains(m.Warnings, edge) })))
+		warn(true, "%s for %s: a wider range may do better.",
+			edge, lists.Brief(who(func(m MethodResult) bool { return slices.Contains(m.Warnings, edge) })))
 	}
 	warnings = append(warnings, p.whyNoGap...)
-	warn(measurable && !p.network() && !p.record.Certified, "The optimum could not be certified: F* may be too high by up to %s.", num.Digits(p.gapBound(), 2))
+	warn(measurable && !p.network() && !p.record.Certified,
+		"The optimum could not be certified: F* may be too high by up to %s.", num.Digits(p.gapBound(), 2))
 	warn(p.hasGap && p.record.InitialGap <= 0, "The starting point is already optimal, so the relative gap divides by 1.")
 	return warnings
 }
@@ -103,15 +109,20 @@ func (sc *scope) notes(answer *Answer) (notes []string) {
 	has := func(title string) bool { return slices.Contains(answer.Table.Header, title) }
 	some := func(is func(MethodResult) bool) bool { return slices.ContainsFunc(answer.Methods, is) }
 	settles := answer.Measure == passesToSettle
-	note(settles, "A run settles once its relative gap stays within "+answer.Tolerance.String()+"; seeds counts the runs that do.")
+	note(settles, "A run settles once its relative gap stays within "+
+		answer.Tolerance.String()+"; seeds counts the runs that do.")
 	note(true, "Values are medians, with 95% intervals. Methods that the seeds cannot tell apart share a rank.")
 	note(has("speed-up"), "Speed-ups are over "+answer.Baseline+", seed by seed.")
 	note(has("margin"), "margin is the factor by which η can grow on the grid with every seed still stable.")
 	note(has("converge"), "converge is the share of a method's settings that do.")
-	note(some(func(m MethodResult) bool { return m.Margin.Open || m.LargestStable.Open }), "≥ marks an end that is only the grid's edge.")
-	note(settles && some(func(m MethodResult) bool { return solvesExactly(m.ranked.known) }), exactSolveNote+", so such methods are listed last.")
-	note(sc.problem.hasGap && sc.problem.record.Case == record.Infimum, "The problem has no minimiser, so gaps are measured against the infimum.")
-	note(sc.problem.network() && sc.problem.hasGap, "No optimum is known, so a gap is from the least possible loss, relative to the run's own start.")
+	note(some(func(m MethodResult) bool { return m.Margin.Open || m.LargestStable.Open }),
+		"≥ marks an end that is only the grid's edge.")
+	note(settles && some(func(m MethodResult) bool { return solvesExactly(m.ranked.known) }),
+		exactSolveNote+", so such methods are listed last.")
+	note(sc.problem.hasGap && sc.problem.record.Case == record.Infimum,
+		"The problem has no minimiser, so gaps are measured against the infimum.")
+	note(sc.problem.network() && sc.problem.hasGap,
+		"No optimum is known, so a gap is from the least possible loss, relative to the run's own start.")
 	note(sc.problem.network() && sc.problem.perL, "L is an estimate at the start, and may grow as the network learns.")
 	return notes
 }

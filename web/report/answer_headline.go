@@ -20,8 +20,7 @@ func (sc *scope) headline(answer *Answer) string {
 	switch b := first.ranked.basis; {
 	case b == allDiverged:
 		return "Every setting diverged."
-	case !slices.ContainsFunc(answer.Methods, func(m MethodResult) bool { return m.Outcome == Converged || m.Outcome == Stable }) &&
-		sc.problem.network():
+	case sc.problem.network() && !slices.ContainsFunc(answer.Methods, MethodResult.stable):
 		return "No method trains the network: none ends below both its start and a constant prediction."
 	case b == byNothing:
 		return "No run logged a score or a loss, so none is called best or stable. Choose a series to rank by."
@@ -46,7 +45,8 @@ func (sc *scope) headlineOnMetric(leaders []MethodResult) string {
 	if len(leaders) == 1 {
 		return fmt.Sprintf("%s has the %s %s, %s.", first.withSetting(), end, measure, first.Value.Text(4, ""))
 	}
-	return fmt.Sprintf("%s in %s. %s has the %s, %s.", areLevel(leaders), sc.measureTitle(), first.withSetting(), end, first.Value.Text(4, ""))
+	return fmt.Sprintf("%s in %s. %s has the %s, %s.",
+		areLevel(leaders), sc.measureTitle(), first.withSetting(), end, first.Value.Text(4, ""))
 }
 
 func headlineOnGap(answer *Answer, leaders []MethodResult) string {
@@ -59,7 +59,8 @@ func headlineOnGap(answer *Answer, leaders []MethodResult) string {
 	if len(leaders) == 1 {
 		return fmt.Sprintf("%s %s comes closest, with a relative gap of %s.", opening, first.withSetting(), gap)
 	}
-	return fmt.Sprintf("%s %s in their final relative gap, which for %s is %s.", opening, areLevel(leaders), first.Label, gap)
+	return fmt.Sprintf("%s %s in their final relative gap, which for %s is %s.",
+		opening, areLevel(leaders), first.Label, gap)
 }
 
 func headlineOnCost(answer *Answer, leaders []MethodResult) string {
@@ -70,7 +71,8 @@ func headlineOnCost(answer *Answer, leaders []MethodResult) string {
 	if first.Measure == iterationsToSettle {
 		unit = Iterations
 	}
-	ahead := last.SpeedUp.Value > 1 && !slices.ContainsFunc(leaders, func(m MethodResult) bool { return m.Label == answer.Baseline })
+	ahead := last.SpeedUp.Value > 1 &&
+		!slices.ContainsFunc(leaders, func(m MethodResult) bool { return m.Label == answer.Baseline })
 	if len(converging) == 1 {
 		text := fmt.Sprintf("%s settles in %s", first.withSetting(), first.Value.Text(3, " "+unit))
 		if ahead {
@@ -84,7 +86,8 @@ func headlineOnCost(answer *Answer, leaders []MethodResult) string {
 	}
 	text := fmt.Sprintf("%s: they settle in %s %s", level, num.Between(first.Value.Value, last.Value.Value, 3), unit)
 	if ahead {
-		text += fmt.Sprintf(", %s times as fast as %s", num.Between(last.SpeedUp.Value, first.SpeedUp.Value, 2), answer.Baseline)
+		text += fmt.Sprintf(", %s times as fast as %s",
+			num.Between(last.SpeedUp.Value, first.SpeedUp.Value, 2), answer.Baseline)
 	}
 	return text + "."
 }
@@ -119,24 +122,30 @@ func (a *Answer) forgiveness() string {
 	slices.SortStableFunc(methods, func(a, b MethodResult) int {
 		return compareValues(numberValue(float64(b.ShareConverged)), numberValue(float64(a.ShareConverged)))
 	})
-	methods = lists.Filter(methods, func(m MethodResult) bool { return levelRatio*m.ShareConverged >= methods[0].ShareConverged })
+	methods = lists.Filter(methods, func(m MethodResult) bool {
+		return levelRatio*m.ShareConverged >= methods[0].ShareConverged
+	})
 	most := num.Percent(methods[0].ShareConverged)
 	least := num.Percent(methods[len(methods)-1].ShareConverged)
 	if len(methods) == 1 {
 		return fmt.Sprintf("%s is the most forgiving: %s of its settings converge.", methods[0].Label, most)
 	}
-	return fmt.Sprintf("%s are the most forgiving: %s of their settings converge.", listMethods(methods), strings.Join(slices.Compact([]string{least, most}), " to "))
+	return fmt.Sprintf("%s are the most forgiving: %s of their settings converge.",
+		listMethods(methods), strings.Join(slices.Compact([]string{least, most}), " to "))
 }
 
 // evidence says which seeds an answer rests on.
 func (sc *scope) evidence(answer *Answer) string {
 	p := sc.problem
-	random := lists.Filter(answer.Methods, func(m MethodResult) bool { return m.ranked.chosen.rankable() && !m.ranked.chosen.deterministic() })
+	random := lists.Filter(answer.Methods, func(m MethodResult) bool {
+		return m.ranked.chosen.rankable() && !m.ranked.chosen.deterministic()
+	})
 	if len(random) == 0 {
 		return ""
 	}
 	counts := lists.Map(random, func(m MethodResult) int { return m.Seeds })
-	seeds := num.Between(num.Number(slices.Min(counts)), num.Number(slices.Max(counts)), 9) + " " + english.PluralWord(slices.Max(counts), "seed", "")
+	seeds := num.Between(num.Number(slices.Min(counts)), num.Number(slices.Max(counts)), 9) +
+		" " + english.PluralWord(slices.Max(counts), "seed", "")
 	unconfirmed := lists.Filter(random, func(m MethodResult) bool { return !m.Confirmed })
 	why := ""
 	switch {
@@ -147,10 +156,12 @@ func (sc *scope) evidence(answer *Answer) string {
 	case answer.Confirmed:
 		return "Confirmed: each setting was chosen first, and then scored on " + seeds + " that played no part in the choice."
 	case len(unconfirmed) < len(random):
-		return "Not confirmed for " + listMethods(unconfirmed) + ": those numbers come from the seeds that chose the setting, so luck may flatter them."
+		return "Not confirmed for " + listMethods(unconfirmed) +
+			": those numbers come from the seeds that chose the setting, so luck may flatter them."
 	}
 	if slices.Max(counts) == 1 {
 		return "Not confirmed" + why + ": one seed gives no interval, and cannot tell methods apart."
 	}
-	return "Not confirmed" + why + ": the numbers come from the " + seeds + " that chose each setting, so luck may flatter them."
+	return "Not confirmed" + why + ": the numbers come from the " + seeds +
+		" that chose each setting, so luck may flatter them."
 }

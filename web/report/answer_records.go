@@ -52,7 +52,9 @@ func answerRecords(answers []Answer) tables.Records {
 		{Name: "largest_stable_eta", Value: func(r row) any { return r.LargestStableAnywhere.Eta }},
 		{Name: "largest_stable_is_open", Value: func(r row) any { return r.LargestStableAnywhere.Open }},
 		{Name: "largest_stable_eta_at_setting", Value: func(r row) any { return r.LargestStable.Eta }},
-		{Name: "converging_eta", Value: func(r row) any { return strings.Join(lists.Map(r.Converging, Interval.exact), " ") }},
+		{Name: "converging_eta", Value: func(r row) any {
+			return strings.Join(lists.Map(r.Converging, Interval.exact), " ")
+		}},
 		{Name: "share_converged", Value: func(r row) any { return r.ShareConverged }},
 		{Name: "baseline", Value: func(r row) any { return orNothing(r.Baseline) }},
 		{Name: "speed_up", Value: func(r row) any { return r.SpeedUp.Value }},

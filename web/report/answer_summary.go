@@ -69,7 +69,9 @@ func (e *experiment) summary(view View) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Summary{Problems: len(e.problems), Confirmed: true, Methods: []MethodSummary{}, Warnings: []string{}, Notes: []string{}}
+	s := &Summary{
+		Problems: len(e.problems), Confirmed: true, Methods: []MethodSummary{}, Warnings: []string{}, Notes: []string{},
+	}
 	for _, answer := range answers {
 		s.add(answer)
 	}
@@ -78,7 +80,9 @@ func (e *experiment) summary(view View) (*Summary, error) {
 		m.MeanRank /= float64(m.RanOn)
 		slices.Sort(m.Factors)
 	}
-	slices.SortStableFunc(s.Methods, func(a, b MethodSummary) int { return cmp.Or(cmp.Compare(a.MeanRank, b.MeanRank), b.Solved-a.Solved) })
+	slices.SortStableFunc(s.Methods, func(a, b MethodSummary) int {
+		return cmp.Or(cmp.Compare(a.MeanRank, b.MeanRank), b.Solved-a.Solved)
+	})
 	base := s.baseline(view.Baseline)
 	for i, m := range s.Methods {
 		s.Methods[i].Stroke = e.palette.Stroke(m.Label)
@@ -100,7 +104,9 @@ func (s *Summary) add(answer Answer) {
 		i := slices.IndexFunc(s.Methods, func(o MethodSummary) bool { return o.Label == m.Label })
 		if i < 0 {
 			i = len(s.Methods)
-			s.Methods = append(s.Methods, MethodSummary{Method: m.Method, Label: m.Label, Factors: []float64{}, ranked: map[string]*rankedMethod{}})
+			s.Methods = append(s.Methods, MethodSummary{
+				Method: m.Method, Label: m.Label, Factors: []float64{}, ranked: map[string]*rankedMethod{},
+			})
 		}
 		o := &s.Methods[i]
 		o.RanOn++
@@ -135,9 +141,9 @@ func (o *MethodSummary) compareWith(base MethodSummary, answers []Answer) {
 	for _, answer := range answers {
 		if own, other := o.ranked[answer.Problem], base.ranked[answer.Problem]; own != nil && other != nil {
 			e := own.speedUp(other)
-			value = value + math.Log(float64(e.Value))
-			low = low + math.Log(float64(e.Low))
-			high = high + math.Log(float64(e.High))
+			value += math.Log(float64(e.Value))
+			low += math.Log(float64(e.Low))
+			high += math.Log(float64(e.High))
 			o.Compared++
 		}
 	}
@@ -152,7 +158,9 @@ func (s *Summary) describe(view View) {
 	columns := []tables.Column[MethodSummary]{
 		{Title: "method", Shown: true, Cell: func(m MethodSummary) string { return m.Label }},
 		{Title: "mean rank", Shown: true, Cell: func(m MethodSummary) string { return num.Digits(m.MeanRank, 3) }},
-		{Title: "solved", Shown: s.solvable, Cell: func(m MethodSummary) string { return fmt.Sprintf("%d/%d", m.Solved, m.RanOn) }},
+		{Title: "solved", Shown: s.solvable, Cell: func(m MethodSummary) string {
+			return fmt.Sprintf("%d/%d", m.Solved, m.RanOn)
+		}},
 		{Title: "speed-up", Shown: s.Baseline != "", Cell: func(m MethodSummary) string { return m.SpeedUp.Text(2, "×") }},
 		{Title: "both solve", Shown: s.Baseline != "", Cell: func(m MethodSummary) string { return fmt.Sprint(m.Compared) }},
 	}
@@ -161,7 +169,9 @@ func (s *Summary) describe(view View) {
 		if factor == 1 {
 			title = "fastest"
 		}
-		columns = append(columns, tables.Column[MethodSummary]{Title: title, Shown: s.Baseline != "", Cell: func(m MethodSummary) string { return fmt.Sprint(m.Within(factor)) }})
+		columns = append(columns, tables.Column[MethodSummary]{
+			Title: title, Shown: s.Baseline != "", Cell: func(m MethodSummary) string { return fmt.Sprint(m.Within(factor)) },
+		})
 	}
 	s.Table = tables.New(s.Methods, columns, nil)
 	s.Headline = s.headline()
@@ -170,7 +180,8 @@ func (s *Summary) describe(view View) {
 		s.Warnings = append(s.Warnings, "Not every problem's answer is confirmed, so other seeds may change this.")
 	}
 	method, _, _ := strings.Cut(view.Baseline, " (")
-	if view.Baseline != "" && len(view.Methods) > 0 && !slices.Contains(view.Methods, method) && view.Baseline != s.Baseline {
+	if view.Baseline != "" && len(view.Methods) > 0 &&
+		!slices.Contains(view.Methods, method) && view.Baseline != s.Baseline {
 		s.Warnings = append(s.Warnings, view.Baseline+" cannot be the baseline: it is not among the chosen methods.")
 	} else if view.Baseline != "" && view.Baseline != s.Baseline {
 		s.Warnings = append(s.Warnings, view.Baseline+" cannot be the baseline: it has passes to settle on no problem here.")
@@ -198,12 +209,14 @@ func (s *Summary) headline() string {
 	level := lists.Filter(s.Methods, s.leads)
 	if len(level) > 1 {
 		names := lists.Map(level, func(m MethodSummary) MethodResult { return MethodResult{Label: m.Label} })
-		return fmt.Sprintf("Over %s, %s, with a mean rank of %s.", problems, areLevel(names), num.Between(num.Number(first.MeanRank), num.Number(level[len(level)-1].MeanRank), 3))
+		return fmt.Sprintf("Over %s, %s, with a mean rank of %s.",
+			problems, areLevel(names), num.Between(num.Number(first.MeanRank), num.Number(level[len(level)-1].MeanRank), 3))
 	}
 	if !s.solvable {
 		return fmt.Sprintf("Over %s, %s has the best mean rank, %s.", problems, first.Label, num.Digits(first.MeanRank, 3))
 	}
-	return fmt.Sprintf("Over %s, %s has the best mean rank, %s, and solves %d.", problems, first.Label, num.Digits(first.MeanRank, 3), first.Solved)
+	return fmt.Sprintf("Over %s, %s has the best mean rank, %s, and solves %d.",
+		problems, first.Label, num.Digits(first.MeanRank, 3), first.Solved)
 }
 
 // leads allows for one rank on one problem, which is as little as other seeds can change.

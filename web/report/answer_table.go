@@ -16,28 +16,41 @@ import (
 func (sc *scope) table(answer *Answer) tables.Table {
 	p := sc.problem
 	some := func(has func(MethodResult) bool) bool { return slices.ContainsFunc(answer.Methods, has) }
-	return tables.New(answer.Methods, []tables.Column[MethodResult]{
-		{Title: "rank", Shown: true, Cell: MethodResult.rankText},
-		{Title: "method", Shown: true, Cell: func(m MethodResult) string { return m.Label }},
-		{Title: "η", Shown: some(func(m MethodResult) bool { return m.Eta.Finite() }), Cell: func(m MethodResult) string { return m.ranked.chosen.etaText(float64(m.Eta)) }},
-		{Title: "β", Shown: some(func(m MethodResult) bool { return m.Beta.Finite() }), Cell: func(m MethodResult) string { return m.ranked.chosen.betaText() }},
-		{Title: "with", Shown: some(func(m MethodResult) bool { return m.Others != "" }), Cell: func(m MethodResult) string { return cmp.Or(m.Others, num.None) }},
-		{Title: sc.measureTitle(), Shown: true, Cell: MethodResult.valueText},
-		{Title: "speed-up", Shown: some(func(m MethodResult) bool { return m.SpeedUp.Value.Finite() && m.Label != answer.Baseline }),
-			Cell: func(m MethodResult) string { return m.SpeedUp.Text(2, "×") }},
-		{Title: "seeds", Shown: true, Cell: func(m MethodResult) string { return m.seedsText(p.hasGap && !p.hasScores) }},
-		{Title: "margin", Shown: some(func(m MethodResult) bool { return m.Margin.Factor.Finite() }), Cell: func(m MethodResult) string { return m.Margin.text() }},
-		{Title: "converge", Shown: p.hasGap, Cell: func(m MethodResult) string { return num.Percent(m.ShareConverged) }},
-	}, []tables.Column[MethodResult]{
-		{Title: "largest stable η", Shown: true, Cell: func(m MethodResult) string { return m.LargestStable.text(m.ranked.chosen.family, "≥ ") }},
-		{Title: "at any β", Shown: true, Cell: func(m MethodResult) string { return m.LargestStableAnywhere.text(m.ranked.chosen.family, "≥ ") }},
-		{Title: "η that converges", Shown: p.hasGap, Cell: func(m MethodResult) string {
-			texts := lists.Map(m.Converging, func(i Interval) string { return i.text(m.ranked.chosen.family) })
-			return cmp.Or(strings.Join(texts, ", "), num.None)
-		}},
-		{Title: "final relative gap", Shown: p.hasGap, Cell: func(m MethodResult) string { return m.FinalGap.String() }},
-		{Title: "test loss", Shown: p.hasTestLoss && answer.Measure != record.TestLoss, Cell: func(m MethodResult) string { return num.Digits(float64(m.TestLoss), 5) }},
-	})
+	hasEta := some(func(m MethodResult) bool { return m.Eta.Finite() })
+	hasBeta := some(func(m MethodResult) bool { return m.Beta.Finite() })
+	hasOthers := some(func(m MethodResult) bool { return m.Others != "" })
+	hasSpeedUp := some(func(m MethodResult) bool { return m.SpeedUp.Value.Finite() && m.Label != answer.Baseline })
+	hasMargin := some(func(m MethodResult) bool { return m.Margin.Factor.Finite() })
+	hasTestLoss := p.hasTestLoss && answer.Measure != record.TestLoss
+
+	column := tables.NewColumn[MethodResult]
+	brief := []tables.Column[MethodResult]{
+		column("rank", true, MethodResult.rankText),
+		column("method", true, func(m MethodResult) string { return m.Label }),
+		column("η", hasEta, func(m MethodResult) string { return m.ranked.chosen.etaText(float64(m.Eta)) }),
+		column("β", hasBeta, func(m MethodResult) string { return m.ranked.chosen.betaText() }),
+		column("with", hasOthers, func(m MethodResult) string { return cmp.Or(m.Others, num.None) }),
+		column(sc.measureTitle(), true, MethodResult.valueText),
+		column("speed-up", hasSpeedUp, func(m MethodResult) string { return m.SpeedUp.Text(2, "×") }),
+		column("seeds", true, func(m MethodResult) string { return m.seedsText(p.hasGap && !p.hasScores) }),
+		column("margin", hasMargin, func(m MethodResult) string { return m.Margin.text() }),
+		column("converge", p.hasGap, func(m MethodResult) string { return num.Percent(m.ShareConverged) }),
+	}
+	details := []tables.Column[MethodResult]{
+		column("largest stable η", true, func(m MethodResult) string { return m.upperEndText(m.LargestStable) }),
+		column("at any β", true, func(m MethodResult) string { return m.upperEndText(m.LargestStableAnywhere) }),
+		column("η that converges", p.hasGap, MethodResult.convergingText),
+		column("final relative gap", p.hasGap, func(m MethodResult) string { return m.FinalGap.String() }),
+		column("test loss", hasTestLoss, func(m MethodResult) string { return num.Digits(float64(m.TestLoss), 5) }),
+	}
+	return tables.New(answer.Methods, brief, details)
+}
+
+func (m MethodResult) upperEndText(end Bound) string { return end.text(m.ranked.chosen.family, "≥ ") }
+
+func (m MethodResult) convergingText() string {
+	texts := lists.Map(m.Converging, func(i Interval) string { return i.text(m.ranked.chosen.family) })
+	return cmp.Or(strings.Join(texts, ", "), num.None)
 }
 
 const finalObjective = "final_objective"

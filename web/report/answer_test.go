@@ -20,7 +20,8 @@ import (
 func same[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
 	numbers := cmp.Transformer("float", func(n num.Number) float64 { return float64(n) })
-	if diff := cmp.Diff(want, got, numbers, cmpopts.EquateNaNs(), cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(report.MethodResult{}, report.MethodSummary{})); diff != "" {
+	if diff := cmp.Diff(want, got, numbers, cmpopts.EquateNaNs(), cmpopts.EquateEmpty(),
+		cmpopts.IgnoreUnexported(report.MethodResult{}, report.MethodSummary{})); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
@@ -108,9 +109,12 @@ func TestSeedsAreCombinedByTheMedian(t *testing.T) {
 
 func TestAMethodConvergesOnlyIfNearlyAllSeedsDo(t *testing.T) {
 	for failures, want := range []bool{true, true, false} {
-		gaps := slices.Concat(slices.Repeat([][]float64{reaching(3)}, 40-failures), slices.Repeat([][]float64{stable}, failures))
+		gaps := slices.Concat(slices.Repeat([][]float64{reaching(3)}, 40-failures),
+			slices.Repeat([][]float64{stable}, failures))
 		m := holding(t, seeds("sgd", gaps...)...).answer("").Methods[0]
-		same(t, fmt.Sprint(failures, " failures"), []any{m.Value.Value.Finite(), m.Converged, m.Seeds}, []any{want, 40 - failures, 40})
+		same(t, fmt.Sprint(failures, " failures"), []any{
+			m.Value.Value.Finite(), m.Converged, m.Seeds,
+		}, []any{want, 40 - failures, 40})
 	}
 }
 
@@ -149,7 +153,8 @@ func TestOnlyTheSeedsPartTwoRanks(t *testing.T) {
 		same(t, name, ranks, c.want)
 	}
 	level := holding(t, slices.Concat(at("a", 40, 40), at("b", 43, 43), at("sgd", 86, 86))...).answer("")
-	same(t, "headline", level.Headline, "a and b are level, as far as the seeds can tell: they settle in 4 to 4.3 passes, 2 to 2.1 times as fast as sgd.")
+	same(t, "headline", level.Headline, "a and b are level, as far as the seeds can tell: "+
+		"they settle in 4 to 4.3 passes, 2 to 2.1 times as fast as sgd.")
 }
 
 // Other seeds could have chosen b's quick setting, and put b ahead.
@@ -158,7 +163,8 @@ func TestAMethodIsNotBehindForItsCaution(t *testing.T) {
 	for i := range quick {
 		quick[i].eta = 2
 	}
-	methods := holding(t, slices.Concat(at("a", 30, 30, 30, 30, 30, 30), at("b", 50, 50, 50, 50, 50, 50), quick)...).answer("").Methods
+	methods := holding(t,
+		slices.Concat(at("a", 30, 30, 30, 30, 30, 30), at("b", 50, 50, 50, 50, 50, 50), quick)...).answer("").Methods
 	same(t, "b's η and rank", []any{methods[1].Eta, methods[1].Rank}, []any{num.Number(1), 1})
 }
 
@@ -189,7 +195,9 @@ func TestOneLuckySeedDoesNotWin(t *testing.T) {
 
 func TestForgivenessIsOfEveryBeta(t *testing.T) {
 	m := holding(t,
-		made{method: "sppam", eta: 1, beta: 0.9, gaps: reaching(2)}, made{method: "sppam", eta: 10, beta: 0.9, gaps: diverged},
+		made{
+			method: "sppam", eta: 1, beta: 0.9, gaps: reaching(2),
+		}, made{method: "sppam", eta: 10, beta: 0.9, gaps: diverged},
 		made{method: "sppam", eta: 1, beta: 0, gaps: stable}, made{method: "sppam", eta: 10, beta: 0, gaps: reaching(8)},
 	).answer("").Methods[0]
 	same(t, "at the chosen β, at any, and the share", []any{m.LargestStable, m.LargestStableAnywhere, m.ShareConverged},
@@ -306,5 +314,6 @@ func TestTheReportFollowsTheDatabase(t *testing.T) {
 
 func TestTheHeadlineWhereOnlyExactSolvesConverge(t *testing.T) {
 	answer := holding(t, slices.Concat(sweep("sgd", stable), sweep("ppa", reaching(2)))...).answer("")
-	same(t, "headline", answer.Headline, "No method that is charged for its passes converges. sgd at η = 1 comes closest, with a relative gap of 0.25.")
+	same(t, "headline", answer.Headline,
+		"No method that is charged for its passes converges. sgd at η = 1 comes closest, with a relative gap of 0.25.")
 }

@@ -44,7 +44,8 @@ func svgTexts(t *testing.T, svg []byte) (texts []string) {
 	}
 }
 
-// drawEverything asks for every chart in every form, and returns the text of the figures and the cells of the CSV files.
+// drawEverything asks for every chart in every form, and returns the text of the figures and the cells of the CSV
+// files.
 func (f *fixture) drawEverything(t *testing.T) (texts, cells []string) {
 	t.Helper()
 	ctx := t.Context()
@@ -101,7 +102,9 @@ func TestOneRun(t *testing.T) {
 	f := holding(t, sweep("sgd", reaching(10))...)
 	texts, _ := f.drawEverything(t)
 	mentions(t, texts, "best setting")
-	same(t, "row", f.answer("").Table.Rows, [][]string{{"1", "sgd", "1", "1", "1/1", "≥1×", "100%", "≥ 1", "≥ 1", "≤ 1 to ≥ 1", "1e-9"}})
+	same(t, "row", f.answer("").Table.Rows, [][]string{
+		{"1", "sgd", "1", "1", "1/1", "≥1×", "100%", "≥ 1", "≥ 1", "≤ 1 to ≥ 1", "1e-9"},
+	})
 	same(t, "band", f.convergence("").Curves[0].Band, nil)
 }
 
@@ -118,9 +121,11 @@ func TestAGapOfExactlyZero(t *testing.T) {
 	f.drawEverything(t)
 	chart := f.heatmaps("")
 	cells := chart.Panels[0].Cells
-	same(t, "cell", []any{cells[0].Value, cells[0].Colour, cells[1].Colour != cells[0].Colour}, []any{num.Number(0), chart.Scale.Ramp[0], true})
+	same(t, "cell", []any{cells[0].Value, cells[0].Colour, cells[1].Colour != cells[0].Colour},
+		[]any{num.Number(0), chart.Scale.Ramp[0], true})
 	curves := f.convergence("")
-	same(t, "curve", []any{curves.Curves[0].Lines[0].Y, curves.LogY, curves.Low > 0}, []any{[]num.Number{1, 1e-3, 0}, true, true})
+	same(t, "curve", []any{curves.Curves[0].Lines[0].Y, curves.LogY, curves.Low > 0},
+		[]any{[]num.Number{1, 1e-3, 0}, true, true})
 	mentions(t, curves.Notes, "floor")
 }
 

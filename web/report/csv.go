@@ -65,7 +65,8 @@ func (c *Convergence) WriteCSV(w io.Writer) error {
 
 // WriteCSV writes a row for each η of each line.
 func (c *Sensitivity) WriteCSV(w io.Writer) error {
-	s := tables.NewCSV(w, "problem", "method", "held", etaName, "measure", "median", "lowest", "highest", "seeds", "outcome")
+	s := tables.NewCSV(w, "problem", "method", "held", etaName, "measure",
+		"median", "lowest", "highest", "seeds", "outcome")
 	for _, panel := range c.Panels {
 		for _, line := range panel.Lines {
 			for _, p := range line.Points {

@@ -14,10 +14,12 @@ import (
 var inf = num.Number(math.Inf(1))
 
 func TestADivergedSeedIsInfinitelyBad(t *testing.T) {
-	curve := holding(t, seeds("sgd", []float64{0.5, 0.25, 0.125}, []float64{0.1, nan}, []float64{0.75, 0.5, 0.25})...).convergence("").Curves[0]
+	curve := holding(t, seeds("sgd", []float64{0.5, 0.25, 0.125}, []float64{0.1, nan},
+		[]float64{0.75, 0.5, 0.25})...).convergence("").Curves[0]
 	same(t, "x", curve.Lines[0].X, []float64{0, 0.1, 0.2, 0.3})
 	same(t, "median", curve.Lines[0].Y, []num.Number{1, 0.5, 0.5, 0.25})
-	same(t, "band", [][]num.Number{curve.Band.Low, curve.Band.High}, [][]num.Number{{1, 0.1, 0.25, 0.125}, {1, 0.75, inf, inf}})
+	same(t, "band", [][]num.Number{curve.Band.Low, curve.Band.High},
+		[][]num.Number{{1, 0.1, 0.25, 0.125}, {1, 0.75, inf, inf}})
 	same(t, "label", curve.Label, "sgd, η = 1 (1 of 3 seeds diverged)")
 
 	f := holding(t, seeds("sgd", []float64{nan}, []float64{2, nan}, []float64{0.5, 0.5, 0.5})...)
@@ -52,7 +54,8 @@ func TestThinningKeepsSpikesAndZoomGivesEveryIterate(t *testing.T) {
 			chart := f.convergence(query)
 			line, band := chart.Curves[0].Lines[0], chart.Curves[0].Band
 			top := slices.Index(line.Y, slices.Max(line.Y))
-			same(t, "spikes", []any{line.X[top], line.Y[top], slices.Min(line.Y)}, []any{float64(length/3 + 1), num.Number(50), num.Number(1e-5)})
+			same(t, "spikes", []any{line.X[top], line.Y[top], slices.Min(line.Y)},
+				[]any{float64(length/3 + 1), num.Number(50), num.Number(1e-5)})
 			same(t, "one seed's spike", []num.Number{slices.Max(band.High), chart.High}, []num.Number{900, 900})
 			same(t, "ends", []float64{line.X[0], line.X[len(line.X)-1]}, []float64{0, float64(length)})
 			if size := len(must(json.Marshal(chart))); size > 100_000 || !chart.Curves[0].Thinned {
@@ -74,7 +77,8 @@ func TestPinsReachOtherExperiments(t *testing.T) {
 	old := f.heatmaps("").Panels[0].Cells[0].Pin
 	f.record("later", []record.Problem{problemNamed("valley", 1)}, sweep("sgd", reaching(3), nil))
 	cells := f.heatmaps("experiment=later").Panels[0].Cells
-	chart := f.convergence(fmt.Sprintf("experiment=later&pin=%v&pin=%v&pin=%v&pin=1.999&pin=7r999", old, cells[0].Pin, cells[1].Pin))
+	chart := f.convergence(fmt.Sprintf("experiment=later&pin=%v&pin=%v&pin=%v&pin=1.999&pin=7r999",
+		old, cells[0].Pin, cells[1].Pin))
 	var labels []string
 	for _, curve := range chart.Curves {
 		labels = append(labels, curve.Label)

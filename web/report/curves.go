@@ -42,7 +42,9 @@ type Convergence struct {
 
 // Convergence has a curve for each method at its best, and one for each pin.
 func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, error) {
-	chart := &Convergence{Curves: []Curve{}, Guides: []Guide{}, Notes: []string{}, LogX: view.LogX, Tolerance: num.Number(num.Missing)}
+	chart := &Convergence{
+		Curves: []Curve{}, Guides: []Guide{}, Notes: []string{}, LogX: view.LogX, Tolerance: num.Number(num.Missing),
+	}
 	chart.From, chart.To = view.From, view.To
 	sources, err := r.curveSources(ctx, view, chart)
 	if err != nil {
@@ -52,7 +54,8 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 		return nil, err
 	}
 	t := &curveReader{
-		db: r.db, metric: chart.Metric, against: chart.Against, eachSeed: view.EachSeed, budget: exactValues / float64(len(sources)),
+		db: r.db, metric: chart.Metric, against: chart.Against, eachSeed: view.EachSeed,
+		budget: exactValues / float64(len(sources)),
 		window: db.Window{
 			ByPasses: chart.Against == Passes, From: view.From, To: cmp.Or(view.To, num.Infinity), Outward: true,
 			Buckets: cmp.Or(view.Buckets, curveBuckets), Log: view.LogX,
@@ -113,7 +116,8 @@ func (c *Convergence) note(format string, args ...any) {
 	c.Notes = lists.Include(c.Notes, fmt.Sprintf(format, args...))
 }
 
-// chooseAxes lists the metrics that the sources have and what they can be drawn against, and settles the view's defaults.
+// chooseAxes lists the metrics that the sources have and what they can be drawn against, and settles the view's
+// defaults.
 func (r *Report) chooseAxes(ctx context.Context, view View, sources []curveSource, chart *Convergence) error {
 	var names []string
 	chart.Against = cmp.Or(view.Against, Passes)

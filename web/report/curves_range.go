@@ -27,7 +27,9 @@ func (c *Convergence) chooseYAxis(view View, sources []curveSource) {
 			if !solvesExactly(s.known) {
 				iterative.Add(line.Y...)
 			}
-			diverged := slices.IndexFunc(s.runs, func(run *db.Run) bool { return run.ID == line.Run && State(run.Outcome) == Diverged })
+			diverged := slices.IndexFunc(s.runs, func(run *db.Run) bool {
+				return run.ID == line.Run && State(run.Outcome) == Diverged
+			})
 			if s.stable() && diverged < 0 {
 				stable.Add(line.Y...)
 			}
@@ -48,7 +50,8 @@ func (c *Convergence) chooseYAxis(view View, sources []curveSource) {
 	headroom := stable.Greatest + (stable.Greatest - low)
 	if c.LogY {
 		low, headroom = all.LeastPositive, stable.Greatest*1e3
-		if floor := min(iterative.LeastPositive, stable.Greatest*roundingGap); floor > low && num.Finite(iterative.LeastPositive) {
+		floor := min(iterative.LeastPositive, stable.Greatest*roundingGap)
+		if floor > low && num.Finite(iterative.LeastPositive) {
 			low = floor
 			c.note("Exact solves fall below the chart.")
 		}

@@ -36,7 +36,8 @@ func (r *Report) curveSources(ctx context.Context, view View, chart *Convergence
 		names := sc.problem.notable()
 		for _, m := range sc.methods {
 			s := sc.usualCurve(m)
-			if s.outcome != Pending && !slices.ContainsFunc(sources, func(other curveSource) bool { return other.setting == s }) {
+			if s.outcome != Pending &&
+				!slices.ContainsFunc(sources, func(other curveSource) bool { return other.setting == s }) {
 				sources = append(sources, curveSource{
 					setting: s, label: s.title(names), pin: sc.experiment.pin(s), experiment: sc.experiment.Name,
 				})

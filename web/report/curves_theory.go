@@ -94,7 +94,10 @@ func (c *Convergence) addSlope(line plot.Line, slope theory.Slope, dash []float6
 	if i >= len(line.X)-1 || !(line.Y[i] > 0) || !line.Y[i].Finite() {
 		return
 	}
-	guide := Guide{Stroke: plot.Stroke{Colour: "#858585", Dash: dash}, Name: slope.Label + ", for " + slope.For, Assumes: theory.SlopeAssumes}
+	guide := Guide{
+		Stroke: plot.Stroke{Colour: "#858585", Dash: dash}, Name: slope.Label +
+			", for " + slope.For, Assumes: theory.SlopeAssumes,
+	}
 	const steps = 40
 	for step := range steps + 1 {
 		x := line.X[i] * math.Pow(end/line.X[i], float64(step)/steps)

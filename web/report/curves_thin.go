@@ -19,7 +19,8 @@ func (t *curveReader) buckets(xs []float64, do func(from, to int)) {
 	}
 	for from := 0; from < len(xs); {
 		bucket := bucketOf(xs[from])
-		length, _ := slices.BinarySearchFunc(xs[from+1:], bucket+1, func(x float64, next int) int { return bucketOf(x) - next })
+		length, _ := slices.BinarySearchFunc(xs[from+1:], bucket+1,
+			func(x float64, next int) int { return bucketOf(x) - next })
 		do(from, from+1+length)
 		from += 1 + length
 	}

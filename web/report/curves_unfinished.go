@@ -64,7 +64,8 @@ func (sc *scope) liveCurves(chart *Convergence) (sources []curveSource) {
 	}
 	slices.SortFunc(sources, func(a, b curveSource) int { return cmp.Compare(a.pin.Run, b.pin.Run) })
 	if len(sources) > mostLiveCurves {
-		chart.note("The newest %d of %d running runs are drawn. Pin others from a heatmap or from Runs.", mostLiveCurves, len(sources))
+		chart.note("The newest %d of %d running runs are drawn. Pin others from a heatmap or from Runs.",
+			mostLiveCurves, len(sources))
 	}
 	return sources[max(len(sources)-mostLiveCurves, 0):]
 }

@@ -73,13 +73,16 @@ func TestPinsKeepStrokesOfTheirOwn(t *testing.T) {
 	same(t, "curves", len(whole.Curves), 5)
 	wantApart(t, whole.Curves)
 	strokes := strokesByLabel(whole)
-	for _, query := range []string{"", "best=off" + strings.Join(pins, ""), "method=saga" + strings.Join(pins, ""), pins[0] + pins[1]} {
+	for _, query := range []string{
+		"", "best=off" + strings.Join(pins, ""), "method=saga" + strings.Join(pins, ""), pins[0] + pins[1],
+	} {
 		for label, stroke := range strokesByLabel(f.convergence(query)) {
 			same(t, label+" with "+query, stroke, strokes[label])
 		}
 	}
 	for _, s := range whole.Plot().Series {
-		same(t, "the weight of "+s.Name+s.Detail, s.Weight, map[string]plot.Weight{"sgd": plot.Strong, "saga": plot.Faint}[s.Name])
+		same(t, "the weight of "+s.Name+s.Detail,
+			s.Weight, map[string]plot.Weight{"sgd": plot.Strong, "saga": plot.Faint}[s.Name])
 	}
 	same(t, "a seed's label", whole.Plot().Series[0].Lines[2].Label, "sgd, η = 1, seed 3")
 }
@@ -123,7 +126,9 @@ func TestNeighboursReadDifferently(t *testing.T) {
 	var runs []made
 	for i, eta := range []float64{1.0001, 1.0002} {
 		for j, beta := range []float64{0.999, 0.99999} {
-			runs = append(runs, made{method: "sgdm", eta: eta, beta: beta, gaps: []float64{0.5, 0.3141592 - 1e-7*float64(i+2*j)}})
+			runs = append(runs, made{
+				method: "sgdm", eta: eta, beta: beta, gaps: []float64{0.5, 0.3141592 - 1e-7*float64(i+2*j)},
+			})
 		}
 	}
 	f := holding(t, runs...)
@@ -140,7 +145,8 @@ func TestTheBandShowsSeedsThatDiverge(t *testing.T) {
 	f := holding(t, seeds("sgd", []float64{0.5, nan}, []float64{0.4, 0.3, nan}, []float64{0.3, 0.2, 0.1, 0.05})...)
 	chart := f.convergence("against=iterations")
 	band := chart.Curves[0].Band
-	same(t, "while most are left", [][]num.Number{band.Low[:3], band.High[:3]}, [][]num.Number{{1, 0.3, 0.2}, {1, 0.5, inf}})
+	same(t, "while most are left", [][]num.Number{band.Low[:3], band.High[:3]},
+		[][]num.Number{{1, 0.3, 0.2}, {1, 0.5, inf}})
 	outline := chart.Plot().Outline(band)
 	if len(outline) != 6 || outline[2].Y <= 1 {
 		t.Errorf("the band should leave by the top and end with the median, but goes through %v", outline)
@@ -154,7 +160,9 @@ func TestAZoomBetweenLoggedPointsShowsTheLineThroughIt(t *testing.T) {
 		chart := f.convergence(fmt.Sprintf("against=iterations&from=%d.25&to=%[1]d.75", before))
 		for _, curve := range chart.Curves {
 			same(t, curve.Label, []any{curve.Lines[0].X, curve.Lines[0].Y},
-				[]any{[]float64{float64(before), float64(before + 1)}, []num.Number{num.Number(gaps[before-1]), num.Number(gaps[before])}})
+				[]any{
+					[]float64{float64(before), float64(before + 1)}, []num.Number{num.Number(gaps[before-1]), num.Number(gaps[before])},
+				})
 		}
 	}
 }
@@ -177,7 +185,9 @@ func TestTheMedianOfLongSeedsIsExactWhereItIsDrawn(t *testing.T) {
 	var csv strings.Builder
 	must(0, chart.WriteCSV(&csv))
 	rows := strings.Split(csv.String(), "\n")
-	same(t, "the CSV", []bool{strings.Contains(rows[0], ",thinned,"), strings.Contains(rows[1], ",true,")}, []bool{true, true})
+	same(t, "the CSV", []bool{
+		strings.Contains(rows[0], ",thinned,"), strings.Contains(rows[1], ",true,"),
+	}, []bool{true, true})
 }
 
 func TestTicksLeaveRoomForTheirLabels(t *testing.T) {

@@ -140,7 +140,9 @@ type familyKey struct {
 }
 
 func familyOf(run *db.Run) familyKey {
-	key := familyKey{problem: run.ProblemID, method: run.Method, settings: run.Settings, batch: run.Batch, outside: run.External}
+	key := familyKey{
+		problem: run.ProblemID, method: run.Method, settings: run.Settings, batch: run.Batch, outside: run.External,
+	}
 	if run.Rule != nil {
 		key.revision = run.Rule.Revision
 	}

@@ -36,7 +36,9 @@ type methodKey struct {
 func (p *problemRuns) partFor(f *family) *methodPart {
 	key := methodKey{f.method, f.outside, f.implicit}
 	if p.parts[key] == nil {
-		p.parts[key] = &methodPart{label: f.label(), known: f.known, values: map[string]map[value]struct{}{}, given: map[string]int{}}
+		p.parts[key] = &methodPart{
+			label: f.label(), known: f.known, values: map[string]map[value]struct{}{}, given: map[string]int{},
+		}
 	}
 	return p.parts[key]
 }
@@ -101,7 +103,8 @@ type methodRuns struct {
 	chosen *setting           // see choose
 }
 
-// gatherMethods joins a problem's parts into its methods. At batch 1 the two implicit steps are one, so those runs count for both.
+// gatherMethods joins a problem's parts into its methods.
+// At batch 1 the two implicit steps are one, so those runs count for both.
 func (p *problemRuns) gatherMethods() {
 	p.methods = nil
 	for key, d := range p.parts {
@@ -140,9 +143,9 @@ func newMethodRuns(key methodKey, parts []*methodPart) *methodRuns {
 		m.settings = append(m.settings, d.settings...)
 		m.leaders = append(m.leaders, d.leaders...)
 		m.tried = append(m.tried, d.tried...)
-		m.families = m.families + d.families
-		m.ended = m.ended + d.ended
-		m.converged = m.converged + d.converged
+		m.families += d.families
+		m.ended += d.ended
+		m.converged += d.converged
 		m.mostStable = largerStep(m.mostStable, d.mostStable)
 		for name, values := range d.values {
 			m.values[name] = slices.AppendSeq(m.values[name], maps.Keys(values))
@@ -174,8 +177,8 @@ func (m *methodRuns) choose() *setting {
 	return recommend(slices.Concat(tested, m.leaders))
 }
 
-// quickestShare is the median cost of the quickest setting that the chosen one beat, as a share of that one's. It is at most 1.
-// A setting loses by one failed seed or for a wider margin, so on other seeds it might have won.
+// quickestShare is the median cost of the quickest setting that the chosen one beat, as a share of that one's. It is
+// at most 1. A setting loses by one failed seed or for a wider margin, so on other seeds it might have won.
 func (m *methodRuns) quickestShare() float64 {
 	cost := func(s *setting) float64 {
 		seeds := slices.Concat(s.grid, s.choosing)

@@ -123,7 +123,8 @@ func (f *fixture) record(name string, problems []record.Problem, runs []made) {
 			updates = append(updates, record.Update{Run: run.Key, Chunks: m.chunks(), Summary: m.summary()})
 		}
 	}
-	recorder := must(f.db.Record(f.t.Context(), record.Experiment{Name: name}, problems, slices.Values(planned), record.Provenance{Version: "test"}))
+	recorder := must(f.db.Record(f.t.Context(), record.Experiment{Name: name}, problems,
+		slices.Values(planned), record.Provenance{Version: "test"}))
 	for i, claim := range must(recorder.Claim(f.t.Context(), keys)) {
 		if claim.Status == record.Granted {
 			must(0, recorder.Write(updates[i:i+1]))

@@ -165,7 +165,8 @@ func (r *Report) Heatmaps(ctx context.Context, view View) (*Heatmaps, error) {
 	}
 	chart.paint = m.paint
 	chart.Scale = chart.paint(chart.Panels, ScaleOptions{})
-	if m.metric == passesToSettle && slices.ContainsFunc(sc.methods, func(m *methodRuns) bool { return solvesExactly(m.known) }) {
+	if m.metric == passesToSettle &&
+		slices.ContainsFunc(sc.methods, func(m *methodRuns) bool { return solvesExactly(m.known) }) {
 		chart.Notes = append(chart.Notes, exactSolveNote+".")
 	}
 	return chart, nil

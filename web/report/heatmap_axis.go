@@ -91,7 +91,7 @@ func (a Axis) every(stride int) (best []plot.Tick) {
 		length := 0
 		for cell := start; cell < len(a.Labels); cell += stride {
 			ticks = append(ticks, a.tick(cell, a.Labels[cell]))
-			length = length + len(strings.Trim(a.Labels[cell], "-0."))
+			length += len(strings.Trim(a.Labels[cell], "-0."))
 		}
 		if cost := float64(length+2) / float64(len(ticks)); cost < least {
 			best = ticks

@@ -53,7 +53,8 @@ func (r *Report) Difference(ctx context.Context, view View) (*Heatmaps, error) {
 	}
 	panel := sc.compare(a, b, m)
 	if len(panel.Cells) == 0 || a.anchor.perL() != b.anchor.perL() {
-		chart.Notes = append(chart.Notes, a.label+" and "+b.label+" have no cell in common: sweep both over the same values, in the same unit.")
+		chart.Notes = append(chart.Notes,
+			a.label+" and "+b.label+" have no cell in common: sweep both over the same values, in the same unit.")
 		return chart, nil
 	}
 	chart.Panels = []Panel{panel}
@@ -132,7 +133,8 @@ func (sc *scope) side(s *setting, m measure) Cell {
 
 // atTheirBest compares what a map cannot: two methods may each be good where the other is not.
 func (m measure) atTheirBest(panel Panel, a, b *plane) (notes []string) {
-	if !slices.ContainsFunc(slices.Concat(a.places, b.places), func(t placedSetting) bool { return t.outcome != Diverged }) {
+	if !slices.ContainsFunc(slices.Concat(a.places, b.places),
+		func(t placedSetting) bool { return t.outcome != Diverged }) {
 		return []string{"Every setting of both methods diverged: try smaller values of η."}
 	}
 	var bests []string
@@ -166,7 +168,8 @@ func (h *Heatmaps) writeDifferenceCSV(w io.Writer, axes func(x, y any) []any) er
 	s := tables.NewCSV(w, header...)
 	for _, p := range h.Panels {
 		for _, c := range p.Cells {
-			row := slices.Concat([]any{h.Problem, p.Label, p.Held}, axes(p.X.values[c.Column], p.Y.values[c.Row]), []any{c.Value, c.State})
+			row := slices.Concat([]any{h.Problem, p.Label, p.Held},
+				axes(p.X.values[c.Column], p.Y.values[c.Row]), []any{c.Value, c.State})
 			for i, side := range c.Sides {
 				row = append(row, [...]string{h.A, h.B}[i], side.Value, side.Outcome, side.Seeds, side.Converged, side.Diverged)
 			}

@@ -57,9 +57,10 @@ func (sc *scope) axes() (offered []string, x, y string, err error) {
 }
 
 func (e *experiment) hasParameter(name string) bool {
-	return name == etaName || name == betaName || slices.Contains(problemAxes, name) || slices.ContainsFunc(e.problems, func(p *problemRuns) bool {
-		return slices.ContainsFunc(p.methods, func(m *methodRuns) bool { return m.values[name] != nil })
-	})
+	return name == etaName || name == betaName || slices.Contains(problemAxes, name) ||
+		slices.ContainsFunc(e.problems, func(p *problemRuns) bool {
+			return slices.ContainsFunc(p.methods, func(m *methodRuns) bool { return m.values[name] != nil })
+		})
 }
 
 // relatives is the problems that differ from the view's only in the free parameters, with that one.
@@ -75,7 +76,8 @@ func (sc *scope) relatives(free ...string) []*problemRuns {
 func (sc *scope) planes(m *methodRuns, x, y string) (planes []*plane) {
 	var elsewhere []*setting
 	for _, p := range sc.relatives(x, y) {
-		if i := slices.IndexFunc(p.methods, func(other *methodRuns) bool { return other.label == m.label }); i >= 0 && p != sc.problem {
+		i := slices.IndexFunc(p.methods, func(other *methodRuns) bool { return other.label == m.label })
+		if i >= 0 && p != sc.problem {
 			elsewhere = append(elsewhere, p.methods[i].settings...)
 		}
 	}
@@ -130,7 +132,8 @@ func (p *plane) at(x, y value) *setting {
 		row = 0
 		hasRow = true
 	}
-	if i, found := slices.BinarySearchFunc(p.places, placedSetting{column: column, row: row}, comparePlaces); found && hasColumn && hasRow {
+	i, found := slices.BinarySearchFunc(p.places, placedSetting{column: column, row: row}, comparePlaces)
+	if found && hasColumn && hasRow {
 		return p.places[i].setting
 	}
 	return nil

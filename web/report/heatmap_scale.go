@@ -60,7 +60,10 @@ func (h *Heatmaps) Repaint(panels []Panel, options ScaleOptions) Scale {
 func (sc *scope) colouring(offered []measure) (m measure, notes []string) {
 	i := findMeasure(offered, string(sc.Colour), byName)
 	if i < 0 && sc.Colour != "" {
-		notes = []string{"This chart cannot be coloured by " + string(sc.Colour) + ", only by " + lists.Brief(lists.Map(offered, byName)) + "."}
+		notes = []string{
+			"This chart cannot be coloured by " + string(sc.Colour) + ", only by " +
+				lists.Brief(lists.Map(offered, byName)) + ".",
+		}
 	}
 	if len(offered) == 0 {
 		offered = lists.Filter(summaryMeasures, func(m measure) bool { return m.name == ByLoss })

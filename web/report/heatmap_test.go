@@ -49,7 +49,9 @@ func cube() (runs []made) {
 	for _, batch := range []float64{1, 4} {
 		for _, beta := range []float64{0.25, 0.5} {
 			for _, eta := range []float64{0.5, 1} {
-				runs = append(runs, made{method: "sgdm", eta: eta, beta: beta, settings: fmt.Sprintf(`,"batch":%g`, batch), gaps: []float64{eta * beta / batch}})
+				runs = append(runs, made{
+					method: "sgdm", eta: eta, beta: beta, settings: fmt.Sprintf(`,"batch":%g`, batch), gaps: []float64{eta * beta / batch},
+				})
 			}
 		}
 	}
@@ -90,11 +92,14 @@ func TestKatyushasRuleGivesAStrip(t *testing.T) {
 		made{method: "katyusha", eta: 1, beta: 0.6, ruleBeta: true, gaps: stable},
 	)...).heatmaps("")
 	panel := chart.Panels[1]
-	same(t, "panel", []any{len(chart.Panels), panel.Strip, panel.Held, len(panel.Cells)}, []any{2, true, "β follows from η", 2})
+	same(t, "panel", []any{
+		len(chart.Panels), panel.Strip, panel.Held, len(panel.Cells),
+	}, []any{2, true, "β follows from η", 2})
 }
 
 func TestPanelsShareOneScale(t *testing.T) {
-	chart := holding(t, slices.Concat(sweep("sgd", []float64{1e-8}, []float64{1e-4}), sweep("saga", []float64{1e-4}, []float64{1}))...).heatmaps("")
+	chart := holding(t, slices.Concat(sweep("sgd", []float64{1e-8}, []float64{1e-4}),
+		sweep("saga", []float64{1e-4}, []float64{1}))...).heatmaps("")
 	a := chart.Panels[0].Cells
 	b := chart.Panels[1].Cells
 	ramp := chart.Scale.Ramp
@@ -109,7 +114,9 @@ func TestTheDifferenceMap(t *testing.T) {
 	)...)
 	chart := must(f.Difference(t.Context(), viewOf("a=saga&b=sgd&colour=iterations")))
 	panel := chart.Panels[0]
-	same(t, "states", states(panel), []report.State{report.Shaded, report.Shaded, report.OnlyA, report.OnlyB, report.Neither, report.Pending})
+	same(t, "states", states(panel), []report.State{
+		report.Shaded, report.Shaded, report.OnlyA, report.OnlyB, report.Neither, report.Pending,
+	})
 	same(t, "ratios", values(panel)[:2], []float64{4, 0.25})
 	same(t, "A's colour is blue", panel.Cells[0].Colour, "#1561a9")
 

@@ -73,7 +73,8 @@ type theoryPlane struct {
 	unit       float64 // the absolute η of a typed 1
 }
 
-// forTheory is false where no theory covers the plane. All of it assumes a constant η, no l1, no fused penalty and no hidden layers.
+// forTheory is false where no theory covers the plane. All of it assumes a constant η, no l1, no fused penalty and
+// no hidden layers.
 func (p *plane) forTheory() (s theoryPlane, ok bool) {
 	s = theoryPlane{plane: p, transposed: p.y == etaName, unit: num.Missing}
 	s.family, ok = theory.FamilyOf(p.anchor.analysed())
@@ -116,7 +117,9 @@ func (s theoryPlane) region(holds func(eta, beta float64) bool) region {
 
 // overlay traces a region's edge, and counts the cells for which agrees is true among those
 // that it compares. A step of 0 goes nowhere, so no theory speaks of it.
-func (s theoryPlane) overlay(o Overlay, inside region, agrees func(cell *setting, inside bool) (agree, compared bool)) Overlay {
+func (s theoryPlane) overlay(
+	o Overlay, inside region, agrees func(cell *setting, inside bool) (agree, compared bool),
+) Overlay {
 	at := inside
 	if s.transposed {
 		at = func(column, row float64) bool { return inside(row, column) }
@@ -172,7 +175,9 @@ func (s theoryPlane) overlays(ctx context.Context) ([]Overlay, error) {
 			s.region(func(eta, beta float64) bool { return analysis(eta, beta).BeatsSPPA() }),
 			func(*setting, bool) (bool, bool) { return false, false })
 		beats.Agreement = "compares bounds, not runs"
-		overlays = append(overlays, lists.Filter([]Overlay{forgets, beats}, func(o Overlay) bool { return len(o.Lines) > 0 || o.Compared > 0 })...)
+		overlays = append(overlays, lists.Filter([]Overlay{forgets, beats}, func(o Overlay) bool {
+			return len(o.Lines) > 0 || o.Compared > 0
+		})...)
 	}
 	return overlays, nil
 }
@@ -214,6 +219,8 @@ func (s *setting) sppam() (theory.SPPAM, bool) {
 		return theory.SPPAM{}, false
 	}
 	p := s.problem.record
-	return theory.SPPAM{Eta: s.first.Eta, Beta: num.Or(s.beta, 0), Mu: p.StrongConvexity, Noise: s.problem.parameters["noise"].number},
-		problem.ModelNamed(p.Model).Rowless && p.L1 == 0
+	analysis := theory.SPPAM{
+		Eta: s.first.Eta, Beta: num.Or(s.beta, 0), Mu: p.StrongConvexity, Noise: s.problem.parameters["noise"].number,
+	}
+	return analysis, problem.ModelNamed(p.Model).Rowless && p.L1 == 0
 }

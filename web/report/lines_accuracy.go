@@ -66,7 +66,10 @@ func (r *Report) Accuracy(ctx context.Context, view View) (*Accuracy, error) {
 	if err != nil {
 		return nil, err
 	}
-	chart := &Accuracy{Problem: sc.problem.name, Tolerance: num.Number(sc.tolerance()), Tolerances: []float64{}, Lines: []AccuracyLine{}, Notes: []string{}}
+	chart := &Accuracy{
+		Problem: sc.problem.name, Tolerance: num.Number(sc.tolerance()),
+		Tolerances: []float64{}, Lines: []AccuracyLine{}, Notes: []string{},
+	}
 	if !sc.problem.hasGap {
 		chart.Notes = append(chart.Notes, sc.problem.whyNoTolerance())
 		return chart, nil
@@ -78,7 +81,9 @@ func (r *Report) Accuracy(ctx context.Context, view View) (*Accuracy, error) {
 	}
 	methods := lists.Filter(sc.methods, func(m *methodRuns) bool { return !solvesExactly(m.known) })
 	for _, m := range methods {
-		chart.Lines = append(chart.Lines, AccuracyLine{Stroke: sc.problem.palette.Stroke(m.label), Method: m.method, Label: m.label})
+		chart.Lines = append(chart.Lines, AccuracyLine{
+			Stroke: sc.problem.palette.Stroke(m.label), Method: m.method, Label: m.label,
+		})
 	}
 	reached := 0
 	for i, e := range judged {
@@ -106,7 +111,9 @@ func (c *Accuracy) add(answer Answer) (reached bool) {
 		line := &c.Lines[i]
 		point := AccuracyPoint{Passes: stats.NoEstimate}
 		for _, m := range lists.Filter(answer.Methods, func(m MethodResult) bool { return m.Label == line.Label }) {
-			point = AccuracyPoint{stats.NoEstimate, m.Rank, m.Setting, m.Seeds, m.Confirmed, m.ranked.chosen.deterministic(), m.Pin}
+			point = AccuracyPoint{
+				stats.NoEstimate, m.Rank, m.Setting, m.Seeds, m.Confirmed, m.ranked.chosen.deterministic(), m.Pin,
+			}
 			if m.ranked.hasCost() {
 				point.Passes = m.Value
 				reached = true
@@ -122,9 +129,11 @@ func (c *Accuracy) explain(sc *scope, drawn int) {
 		c.Notes = append(c.Notes, "No method converges at any tolerance up to 0.1.")
 		return
 	}
-	c.Notes = append(c.Notes, "Each point is a method at its best setting for that tolerance. A line ends where the method no longer converges within the budget.")
+	c.Notes = append(c.Notes, "Each point is a method at its best setting for that tolerance. "+
+		"A line ends where the method no longer converges within the budget.")
 	if sc.problem.stoppedAt > 0 {
-		c.Notes = append(c.Notes, "The runs were stopped at "+num.Digits(sc.problem.stoppedAt, 3)+", so nothing is known below it.")
+		c.Notes = append(c.Notes,
+			"The runs were stopped at "+num.Digits(sc.problem.stoppedAt, 3)+", so nothing is known below it.")
 	}
 	if drawn < len(sc.methods) {
 		c.Notes = append(c.Notes, exactSolveNote+", so such methods are left out.")

@@ -12,7 +12,9 @@ import (
 
 // markedSeries is a method's line, with a marker at each point.
 func markedSeries(stroke plot.Stroke, method, label string, line plot.SeriesLine) plot.Series {
-	return plot.Series{Stroke: stroke, Group: label, Method: method, Name: label, Lines: []plot.SeriesLine{line}, Marked: true}
+	return plot.Series{
+		Stroke: stroke, Group: label, Method: method, Name: label, Lines: []plot.SeriesLine{line}, Marked: true,
+	}
 }
 
 // The titles of an Accuracy's axes.
@@ -72,5 +74,8 @@ func (p AccuracyPoint) note() plot.PointNote {
 	case p.Tentative():
 		evidence = english.Plural(p.Seeds, "seed", "") + ", not confirmed"
 	}
-	return plot.PointNote{Pin: p.Pin.String(), Value: p.Passes.Text(3, ""), Detail: strings.TrimPrefix(p.Setting+" · "+evidence, " · "), Hollow: p.Tentative()}
+	return plot.PointNote{
+		Pin: p.Pin.String(), Value: p.Passes.Text(3, ""), Detail: strings.TrimPrefix(p.Setting+" · "+evidence,
+			" · "), Hollow: p.Tentative(),
+	}
 }

@@ -12,7 +12,10 @@ import (
 
 // Plot has a line of steps for each method.
 func (p *Profile) Plot() *plot.Plot {
-	drawn := &plot.Plot{X: plot.Axis{Title: ProfileXTitle, Range: p.Factors}, Y: plot.Axis{Title: ProfileYTitle, Range: plot.Range{Low: -0.04, High: 1.04}}}
+	drawn := &plot.Plot{
+		X: plot.Axis{Title: ProfileXTitle, Range: p.Factors},
+		Y: plot.Axis{Title: ProfileYTitle, Range: plot.Range{Low: -0.04, High: 1.04}},
+	}
 	for i, m := range p.Methods {
 		s := plot.Series{Stroke: m.Stroke, Group: m.Label, Method: m.Method, Name: m.Label, Steps: true, Shift: p.Shift(i)}
 		s.Lines = []plot.SeriesLine{{Line: p.Steps(m), Label: m.Label}}

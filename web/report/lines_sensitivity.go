@@ -101,7 +101,9 @@ func (sc *scope) addSensitivity(ctx context.Context, chart *Sensitivity) error {
 		if err != nil {
 			return err
 		}
-		line := SensitivityLine{Stroke: sc.problem.palette.Stroke(runs.label), Method: runs.method, Label: runs.label, Held: held}
+		line := SensitivityLine{
+			Stroke: sc.problem.palette.Stroke(runs.label), Method: runs.method, Label: runs.label, Held: held,
+		}
 		line.Points = lists.Map(settings, func(s *setting) SensitivityPoint { return sc.sensitivityPoint(s, m) })
 		chart.explain(line, m)
 		if m.metric == passesToSettle && solvesExactly(runs.known) {
@@ -130,7 +132,8 @@ func (sc *scope) whyNoMeasure(offered []measure) string {
 	case len(offered) == 0:
 		return "The runs on " + sc.problem.name + " have logged nothing to draw."
 	}
-	return "The runs on " + sc.problem.name + " have no " + sc.Metric + "; they have " + lists.Brief(lists.Map(offered, byMetric)) + "."
+	return "The runs on " + sc.problem.name + " have no " + sc.Metric +
+		"; they have " + lists.Brief(lists.Map(offered, byMetric)) + "."
 }
 
 // sensitivityLine is the settings of a method's line, by rising η, and what they hold. In a random search no two
@@ -192,7 +195,8 @@ func (p SensitivityPoint) note() plot.PointNote {
 	case !p.Value.Finite():
 		note.Value = string(p.Outcome)
 	case p.Lowest < p.Highest:
-		note.Detail = string(p.Outcome) + " · " + num.Between(p.Lowest, p.Highest, 3) + " over " + english.Plural(p.Seeds, "seed", "")
+		note.Detail = string(p.Outcome) + " · " + num.Between(p.Lowest, p.Highest, 3) +
+			" over " + english.Plural(p.Seeds, "seed", "")
 	default:
 		note.Detail = string(p.Outcome)
 	}
@@ -214,7 +218,8 @@ func (p *SensitivityPanel) chooseScales(linearY bool) {
 	slices.Sort(etas)
 	p.LogX = plot.LogSpaced(slices.Compact(etas))
 	// A gap under 0 is rounding; another metric's sign is real.
-	signed := p.measure.kind == valueMeasure && slices.ContainsFunc(points, func(point SensitivityPoint) bool { return point.Value <= 0 })
+	signed := p.measure.kind == valueMeasure &&
+		slices.ContainsFunc(points, func(point SensitivityPoint) bool { return point.Value <= 0 })
 	p.LogY = p.measure.logarithmic() && !linearY && !signed
 }
 

@@ -31,7 +31,9 @@ const (
 var runsPerBatch = 1 << 14
 
 // load returns the experiment as each criterion judges it. To keep every run, give only one.
-func load(ctx context.Context, database *db.DB, stored record.Experiment, whole bool, criteria ...criterion) ([]*experiment, error) {
+func load(
+	ctx context.Context, database *db.DB, stored record.Experiment, whole bool, criteria ...criterion,
+) ([]*experiment, error) {
 	l, err := newLoader(ctx, database, stored, whole, criteria...)
 	if err != nil {
 		return nil, err
@@ -42,7 +44,9 @@ func load(ctx context.Context, database *db.DB, stored record.Experiment, whole 
 	return l.finish()
 }
 
-func newLoader(ctx context.Context, database *db.DB, stored record.Experiment, whole bool, criteria ...criterion) (*loader, error) {
+func newLoader(
+	ctx context.Context, database *db.DB, stored record.Experiment, whole bool, criteria ...criterion,
+) (*loader, error) {
 	problems, err := database.Problems(ctx, stored.ID)
 	if err != nil {
 		return nil, err

@@ -223,7 +223,9 @@ func newPalette(problems []*problemRuns) palette.Palette {
 	var lines []palette.Line
 	for _, p := range problems {
 		for key, d := range p.parts {
-			lines = append(lines, palette.Line{Method: key.method, Label: d.label, FullBatch: d.known != nil && d.known.FullBatch})
+			lines = append(lines, palette.Line{
+				Method: key.method, Label: d.label, FullBatch: d.known != nil && d.known.FullBatch,
+			})
 		}
 	}
 	slices.SortFunc(lines, func(a, b palette.Line) int {

@@ -141,7 +141,9 @@ func (c *cache) advance(ctx context.Context, changes int64) error {
 	return nil
 }
 
-func (c *cache) load(ctx context.Context, stored record.Experiment, changes int64, whole bool, criteria ...criterion) (*loaded, error) {
+func (c *cache) load(
+	ctx context.Context, stored record.Experiment, changes int64, whole bool, criteria ...criterion,
+) (*loaded, error) {
 	started := time.Now()
 	experiments, err := load(ctx, c.db, stored, whole, criteria...)
 	return &loaded{experiments: experiments, changes: changes, finished: time.Now(), took: time.Since(started)}, err

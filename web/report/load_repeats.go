@@ -25,14 +25,18 @@ func dropRepeats(runs []db.Run) {
 			_ = json.Unmarshal([]byte(run.Settings), &own) // the database holds only flat objects
 			settings[run.Settings] = own
 		}
-		columns := map[string]any{"η": run.TypedEta, "β": run.TypedBeta, "the seed": float64(run.Seed), "the method": run.Method}
+		columns := map[string]any{
+			"η": run.TypedEta, "β": run.TypedBeta, "the seed": float64(run.Seed), "the method": run.Method,
+		}
 		for name, value := range own {
 			if _, seen := first[name]; !seen {
 				first[name] = value
 				twins[name] = possibleTwins(name, columns, own)
 			}
 			varies[name] = varies[name] || value != first[name]
-			twins[name] = slices.DeleteFunc(twins[name], func(twin string) bool { return columns[twin] != value && own[twin] != value })
+			twins[name] = slices.DeleteFunc(twins[name], func(twin string) bool {
+				return columns[twin] != value && own[twin] != value
+			})
 		}
 	}
 	shortened := map[string]string{}

@@ -61,17 +61,21 @@ func summaryMeasure(name Colouring, metric, title string, kind measureKind, of f
 }
 
 var summaryMeasures = []measure{
-	summaryMeasure(ByGap, record.RelativeGap, "final relative gap", errorMeasure, func(s *setting) float64 { return s.gap }),
+	summaryMeasure(ByGap, record.RelativeGap, "final relative gap",
+		errorMeasure, func(s *setting) float64 { return s.gap }),
 	summaryMeasure(ByLoss, record.Objective, "final objective", valueMeasure, func(s *setting) float64 { return s.loss }),
 	summaryMeasure(ByOutcome, "", "outcome", plainMeasure, (*setting).finalError),
 	summaryMeasure(ByDistance, record.SquaredDistance, "final squared distance", errorMeasure,
 		func(s *setting) float64 { return s.distance }),
-	summaryMeasure(ByPasses, passesToSettle, "passes to settle", costMeasure, func(s *setting) float64 { return s.passes }),
+	summaryMeasure(ByPasses, passesToSettle, "passes to settle", costMeasure,
+		func(s *setting) float64 { return s.passes }),
 	summaryMeasure(ByIterations, iterationsToSettle, "iterations to settle", costMeasure,
 		func(s *setting) float64 { return s.iterations }),
-	summaryMeasure(ByRate, "rate", "measured rate per iteration", plainMeasure, func(s *setting) float64 { return s.rate }),
+	summaryMeasure(ByRate, "rate", "measured rate per iteration", plainMeasure,
+		func(s *setting) float64 { return s.rate }),
 	{name: ByShare, title: "share of seeds converged", highest: true, of: (*setting).shareConverged},
-	summaryMeasure(ByTestLoss, record.TestLoss, "final test loss", valueMeasure, func(s *setting) float64 { return s.testLoss }),
+	summaryMeasure(ByTestLoss, record.TestLoss, "final test loss", valueMeasure,
+		func(s *setting) float64 { return s.testLoss }),
 }
 
 // Colourings lists the names of the measures that are not just a series.
@@ -103,7 +107,9 @@ func (e *experiment) measures(ctx context.Context, p *problemRuns) ([]measure, e
 			offered = append(offered, e.seriesMeasure(p, metric, offered))
 		}
 	}
-	if i := slices.IndexFunc(offered, func(m measure) bool { return m.metric == p.rankMetric.metric }); i > 0 && p.hasScores {
+	if i := slices.IndexFunc(offered, func(m measure) bool {
+		return m.metric == p.rankMetric.metric
+	}); i > 0 && p.hasScores {
 		offered = slices.Concat(offered[i:i+1], offered[:i], offered[i+1:])
 	}
 	return offered, err
@@ -130,7 +136,8 @@ var spellings = map[string]string{
 	"final_gap": record.RelativeGap, "passes_to_tolerance": passesToSettle, "iterations_to_tolerance": iterationsToSettle,
 }
 
-// A measure's name and its metric can differ, and either finds it. A heatmap tries names first, and Sensitivity metrics.
+// A measure's name and its metric can differ, and either finds it.
+// A heatmap tries names first, and Sensitivity metrics.
 func byName(m measure) string   { return string(m.name) }
 func byMetric(m measure) string { return cmp.Or(m.metric, string(m.name)) }
 
@@ -150,7 +157,8 @@ func findMeasure(offered []measure, asked string, preferred func(measure) string
 	return -1
 }
 
-// takenAt is the measure at one value of its series. By default that is the last, or the one that ranks the problem's runs.
+// takenAt is the measure at one value of its series. By default that is the last, or the one that ranks the
+// problem's runs.
 func (m measure) takenAt(at string, p *problemRuns) measure {
 	switch {
 	case at == "" && m.metric == p.rankMetric.metric:

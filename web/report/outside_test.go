@@ -33,7 +33,8 @@ func (f *fixture) logAll(status, parameters string, all series) {
 		}
 	}
 	post := func(path string, body object) {
-		request := httptest.NewRequest(http.MethodPost, "/api/2.0/mlflow/runs/"+path, bytes.NewReader(must(json.Marshal(body))))
+		request := httptest.NewRequest(http.MethodPost, "/api/2.0/mlflow/runs/"+path,
+			bytes.NewReader(must(json.Marshal(body))))
 		request.Header.Set("Authorization", "Bearer token")
 		response := httptest.NewRecorder()
 		ingest.Handler(f.db, "token").ServeHTTP(response, request)
@@ -65,17 +66,21 @@ func TestOutsideRunsWithNoProblemGoByTheirLoss(t *testing.T) {
 	for _, decay := range []float64{1, 2} {
 		for _, lr := range []float64{0.25, 0.5} {
 			for seed := range 3 {
-				f.log(fmt.Sprintf("method=mine lr=%g decay=%g seed=%d out=run-%[1]g-%g-%d", lr, decay, seed), "loss", 9, 5, float64(seed)-lr*decay*8)
+				f.log(fmt.Sprintf("method=mine lr=%g decay=%g seed=%d out=run-%[1]g-%g-%d", lr, decay, seed),
+					"loss", 9, 5, float64(seed)-lr*decay*8)
 			}
 		}
 	}
 	f.log("method=other problem=images", "loss", 9, -100)
 	f.drawEverything(t)
 	chart := f.heatmaps("")
-	same(t, "heatmap", []any{chart.Colouring, chart.X, chart.Y, values(chart.Panels[0])}, []any{report.ByLoss, "eta", "decay", []float64{-1, -3, -3, -7}})
-	same(t, "headline", f.answer("").Headline, "mine at η = 0.5, decay = 2 has the lowest final loss, -7 (-9.484 to -4.516).")
+	same(t, "heatmap", []any{chart.Colouring, chart.X, chart.Y, values(chart.Panels[0])},
+		[]any{report.ByLoss, "eta", "decay", []float64{-1, -3, -3, -7}})
+	same(t, "headline", f.answer("").Headline,
+		"mine at η = 0.5, decay = 2 has the lowest final loss, -7 (-9.484 to -4.516).")
 	curves := f.convergence("")
-	same(t, "curve", []any{curves.Against, curves.LogY, curves.Curves[0].Lines[0].Y}, []any{"iterations", false, []num.Number{9, 5, -7}})
+	same(t, "curve", []any{curves.Against, curves.LogY, curves.Curves[0].Lines[0].Y},
+		[]any{"iterations", false, []num.Number{9, 5, -7}})
 	mentions(t, f.answer("problem=images+(outside)").Warnings, "no stored problem")
 }
 
@@ -101,10 +106,12 @@ func TestOutsideRunsStandBesideTheBuiltInMethods(t *testing.T) {
 	for _, lr := range []string{"1", "2"} {
 		f.log("problem=bowl method=sgd batch_size=1 lr="+lr, "objective", 1, 0.5, 1e-9)
 	}
-	same(t, "headline", f.answer("experiment=grid").Headline, "sgd (outside) and sgd are level, as far as the seeds can tell: they settle in 0.2 to 0.8 passes.")
+	same(t, "headline", f.answer("experiment=grid").Headline,
+		"sgd (outside) and sgd are level, as far as the seeds can tell: they settle in 0.2 to 0.8 passes.")
 	panels := f.heatmaps("experiment=grid").Panels
 	same(t, "overlays", []int{len(panels[0].Overlays), len(panels[1].Overlays)}, []int{1, 0})
 	same(t, "curves", len(f.convergence("experiment=grid").Curves), 2)
-	same(t, "difference", states(must(f.Difference(t.Context(), viewOf("experiment=grid"))).Panels[0]), []report.State{report.Shaded, report.OnlyA})
+	same(t, "difference", states(must(f.Difference(t.Context(), viewOf("experiment=grid"))).Panels[0]),
+		[]report.State{report.Shaded, report.OnlyA})
 	same(t, "snippet", must(f.Details(t.Context(), "3", report.View{})).Snippet, "")
 }

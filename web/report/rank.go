@@ -63,8 +63,11 @@ func (e *experiment) noSuchMetric(ctx context.Context, database *db.DB) error {
 		}
 	}
 	if e.problems[0].hasGap {
-		costs := lists.Filter(slices.Sorted(maps.Keys(summarised)), func(name string) bool { return !isSeries(name) && name != passesToSettle })
+		costs := lists.Filter(slices.Sorted(maps.Keys(summarised)), func(name string) bool {
+			return !isSeries(name) && name != passesToSettle
+		})
 		names = slices.Concat([]string{passesToSettle}, names, costs)
 	}
-	return notFound("no run of %s has a value of %q; you can rank by %s", e.Name, e.metric, lists.Brief(lists.Filter(names, func(name string) bool { return name != e.metric })))
+	return notFound("no run of %s has a value of %q; you can rank by %s",
+		e.Name, e.metric, lists.Brief(lists.Filter(names, func(name string) bool { return name != e.metric })))
 }

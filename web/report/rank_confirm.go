@@ -118,11 +118,14 @@ type confirmation struct {
 
 // confirmations begins one for each method that other seeds could change, once the grid has ended.
 func (r *Ranking) confirmations(effort record.Effort) (all []*confirmation) {
-	if effort.Scoring == 0 || slices.ContainsFunc(r.experiment.problems, func(p *problemRuns) bool { return p.pending > 0 }) {
+	if effort.Scoring == 0 ||
+		slices.ContainsFunc(r.experiment.problems, func(p *problemRuns) bool { return p.pending > 0 }) {
 		return nil
 	}
 	for _, p := range r.experiment.problems {
-		someConverge := slices.ContainsFunc(p.methods, func(m *methodRuns) bool { return m.everConverges() && !solvesExactly(m.known) })
+		someConverge := slices.ContainsFunc(p.methods, func(m *methodRuns) bool {
+			return m.everConverges() && !solvesExactly(m.known)
+		})
 		for _, m := range p.methods {
 			leaders := lists.Filter(m.leaders, func(s *setting) bool { return s.rankable() && !s.outside })
 			if !slices.ContainsFunc(leaders, func(s *setting) bool { return !s.deterministic() }) {
@@ -186,7 +189,9 @@ func (c *confirmation) weigh(s *setting, results []seedResult) {
 
 // canDoBetter is true after a failure, if another setting still looks likely to pass.
 func (c *confirmation) canDoBetter() bool {
-	return c.failed != nil && slices.ContainsFunc(c.candidates, func(s *setting) bool { return s != c.scored && s.merit.basis.converges() })
+	return c.failed != nil && slices.ContainsFunc(c.candidates, func(s *setting) bool {
+		return s != c.scored && s.merit.basis.converges()
+	})
 }
 
 func (c *confirmation) score(seeds []int64) {

@@ -41,7 +41,8 @@ type rankMetric struct {
 
 var errNoOrder = errors.New("the metric has no better end")
 
-// rankMetric takes the metric to use where the criterion has none, and the one that decides the experiment's runs from outside.
+// rankMetric takes the metric to use where the criterion has none, and the one that decides the experiment's runs
+// from outside.
 func (c criterion) rankMetric(usual string, deciding outside.Metric) (rankMetric, error) {
 	metric := cmp.Or(c.metric, usual)
 	if metric == "" {

@@ -22,7 +22,7 @@ type Interval struct{ Low, High Bound }
 type Margin struct {
 	Factor num.Number // NaN unless η is positive and the setting's own seeds are all stable
 	Open   bool       // it ends only at the grid's edge
-	Beyond State      // how the next η beyond it fails: Diverged if any seed does, how its runs were cut short, or else Unstable
+	Beyond State      // how the next η fails: Diverged if any seed does, as its runs were cut short, or Unstable
 }
 
 // etaRanges is what the settings that differ only in η share.
@@ -32,7 +32,8 @@ type etaRanges struct {
 	ends          []value // the least and the greatest η, if they differ
 }
 
-// byEta sorts settings that differ only in η, and keeps one for each η: a default and the same number typed are two settings.
+// byEta sorts settings that differ only in η, and keeps one for each η: a default and the same number typed are two
+// settings.
 func byEta(line []*setting) []*setting {
 	line = lists.Filter(line, func(s *setting) bool { return num.Finite(s.eta) })
 	slices.SortFunc(line, func(a, b *setting) int {

@@ -72,9 +72,11 @@ func (f *rankedMethod) comparisonGroup() int {
 // it is worse than every method before, so other seeds may join two ranks or part them, but not swap them.
 func (sc *scope) rankMethods() []*rankedMethod {
 	// Ties go by the problem's order of methods, whatever the view's.
-	all := lists.Map(lists.Filter(sc.problem.methods, func(m *methodRuns) bool { return slices.Contains(sc.methods, m) }), newRankedMethod)
+	chosen := lists.Filter(sc.problem.methods, func(m *methodRuns) bool { return slices.Contains(sc.methods, m) })
+	all := lists.Map(chosen, newRankedMethod)
 	slices.SortStableFunc(all, func(a, b *rankedMethod) int {
-		return cmp.Or(a.comparisonGroup()-b.comparisonGroup(), int(a.basis-b.basis), cmp.Compare(a.estimate.Value, b.estimate.Value))
+		return cmp.Or(a.comparisonGroup()-b.comparisonGroup(), int(a.basis-b.basis),
+			cmp.Compare(a.estimate.Value, b.estimate.Value))
 	})
 	lastLevel := -1 // the last method that is level with one so far
 	for i, f := range all {
@@ -103,7 +105,8 @@ func (f *rankedMethod) shownWorse(better *rankedMethod) bool {
 		return true
 	case b >= byNothing:
 		return false
-	case b.converges() && !f.basis.converges() && (f.chosen.deterministic() || stats.ShownUnreliable(f.successes, len(f.samples))):
+	case b.converges() && !f.basis.converges() &&
+		(f.chosen.deterministic() || stats.ShownUnreliable(f.successes, len(f.samples))):
 		return true
 	case b.converges():
 		return f.optimistic().against(better, b).Low*f.quickestShare > levelRatio
@@ -143,8 +146,11 @@ func (f *rankedMethod) against(other *rankedMethod, b basis) stats.Estimate {
 		}
 		return num.Number(contrast(float64(x), float64(y)))
 	}
-	e := stats.Estimate{Value: apart(own.Value, others.Value), Low: apart(own.Low, others.High), High: apart(own.High, others.Low)}
-	if pairs := pairBySeed(f.samples, other.samples, b, contrast); len(pairs) > 1 && 2*len(pairs) > min(len(f.samples), len(other.samples)) {
+	e := stats.Estimate{
+		Value: apart(own.Value, others.Value), Low: apart(own.Low, others.High), High: apart(own.High, others.Low),
+	}
+	pairs := pairBySeed(f.samples, other.samples, b, contrast)
+	if len(pairs) > 1 && 2*len(pairs) > min(len(f.samples), len(other.samples)) {
 		paired := stats.EstimateMedian(pairs, ratios)
 		e.Low, e.High = min(paired.Low, e.Value), max(paired.High, e.Value)
 	}

@@ -23,7 +23,8 @@ type seedResult struct {
 func newSeedResult(run *db.Run, score float64, p *problemRuns) seedResult {
 	s := seedResult{
 		seed: run.Seed, score: score, error: run.FinalRelativeGap,
-		cost: num.Or(num.Or(run.PassesToSettle, run.IterationsToSettle), num.Infinity), spent: num.Or(run.Passes, float64(run.Iterations)),
+		cost:  num.Or(num.Or(run.PassesToSettle, run.IterationsToSettle), num.Infinity),
+		spent: num.Or(run.Passes, float64(run.Iterations)),
 	}
 	if !p.hasGap {
 		s.error = run.FinalObjective

@@ -13,7 +13,9 @@ import (
 // sameRankings wants the answers of the page from the terminal's loading, however the runs are cut into batches.
 func (f *fixture) sameRankings(t *testing.T, name string) {
 	t.Helper()
-	for _, view := range []report.View{{Experiment: name}, {Experiment: name, Tolerance: 0.3}, {Experiment: name, Rank: "gap", RankAtBest: true}} {
+	for _, view := range []report.View{
+		{Experiment: name}, {Experiment: name, Tolerance: 0.3}, {Experiment: name, Rank: "gap", RankAtBest: true},
+	} {
 		want := must(f.Answers(t.Context(), view))
 		for _, count := range []int{13, 1 << 13} {
 			restore := report.SetRunsPerBatch(count)

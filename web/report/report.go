@@ -28,7 +28,9 @@ type Report struct {
 
 // New reads nothing yet.
 func New(database *db.DB) *Report {
-	return &Report{db: database, cache: cache{db: database, changes: -1}, boundaries: boundaries{turn: make(chan struct{}, 1)}}
+	return &Report{
+		db: database, cache: cache{db: database, changes: -1}, boundaries: boundaries{turn: make(chan struct{}, 1)},
+	}
 }
 
 // experiment loads the one that a view names.
@@ -89,7 +91,8 @@ func (r *Report) scope(ctx context.Context, view View) (*scope, error) {
 func (e *experiment) find(view View) (*scope, error) {
 	for _, p := range e.problems {
 		if view.Tolerance != 0 && view.Tolerance < p.stoppedAt {
-			return nil, mistake.Errorf("the runs of %s were stopped at a tolerance of %g, so they cannot be judged by %g", e.Name, p.stoppedAt, view.Tolerance)
+			return nil, mistake.Errorf("the runs of %s were stopped at a tolerance of %g, so they cannot be judged by %g",
+				e.Name, p.stoppedAt, view.Tolerance)
 		}
 	}
 	for _, name := range view.Methods {

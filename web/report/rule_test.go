@@ -48,7 +48,9 @@ func TestARunShowsItsRuleAndRepeatsIt(t *testing.T) {
 	builtin := must(f.Details(t.Context(), "1", report.View{}))
 	own := must(f.Details(t.Context(), "4", report.View{}))
 	same(t, "rules", []string{builtin.Rule, own.Rule}, []string{sgd, edited})
-	same(t, "in the snippets", []bool{strings.Contains(builtin.Snippet, "[[method]]"), strings.Contains(own.Snippet, edited)}, []bool{false, true})
+	same(t, "in the snippets", []bool{
+		strings.Contains(builtin.Snippet, "[[method]]"), strings.Contains(own.Snippet, edited),
+	}, []bool{false, true})
 	rules := must(f.Outline(t.Context(), report.View{})).Rules
 	same(t, "the set-up", []any{rules[0].Text, rules[0].Own, rules[1].Text, rules[1].Own}, []any{edited, true, sgd, false})
 }

@@ -71,7 +71,8 @@ func settingOfOneRun(run *db.RunDetail) *setting {
 	return s
 }
 
-// Details describes a run, given by its id or key, at the view's tolerance, and as the view's experiment has it if that holds it.
+// Details describes a run, given by its id or key, at the view's tolerance, and as the view's experiment has it if
+// that holds it.
 func (r *Report) Details(ctx context.Context, reference string, view View) (*Details, error) {
 	run, err := r.db.RunIn(ctx, reference, view.Experiment)
 	if err != nil {
@@ -137,7 +138,9 @@ func (r *Report) addOwnMetrics(ctx context.Context, run *db.RunDetail, details *
 		return nil
 	}
 	results := facts(details.Results)
-	for _, name := range lists.Filter(run.Metrics, func(name string) bool { return !slices.Contains(record.Metrics, name) }) {
+	for _, name := range lists.Filter(run.Metrics, func(name string) bool {
+		return !slices.Contains(record.Metrics, name)
+	}) {
 		last, err := r.db.Series(ctx, run.ID, name, db.Window{From: float64(run.Iterations), To: num.Infinity})
 		if damaged := new(db.DamagedError); err != nil && !errors.As(err, &damaged) { // the curves tell of damage
 			return err
@@ -158,7 +161,9 @@ func (r *Report) rejudge(ctx context.Context, run *db.RunDetail, tolerance float
 	return err
 }
 
-func (r *Report) judgeAt(ctx context.Context, runs []db.Run, problems map[int64]*record.Problem, tolerance float64) error {
+func (r *Report) judgeAt(
+	ctx context.Context, runs []db.Run, problems map[int64]*record.Problem, tolerance float64,
+) error {
 	if tolerance == 0 {
 		return nil
 	}
@@ -176,7 +181,9 @@ func (r *Report) trialOf(ctx context.Context, e *experiment, run *db.Run) (recor
 	if err != nil || i < 0 {
 		return "", nil, err
 	}
-	trial := lists.Filter(all, func(other db.Run) bool { return keyOf(&other) == keyOf(run) && other.Stage == all[i].Stage })
+	trial := lists.Filter(all, func(other db.Run) bool {
+		return keyOf(&other) == keyOf(run) && other.Stage == all[i].Stage
+	})
 	problems := map[int64]*record.Problem{run.ProblemID: e.candidates[keyOf(run)].problem.record}
 	if err := r.judgeAt(ctx, trial, problems, e.tolerance); err != nil {
 		return "", nil, err

@@ -50,7 +50,9 @@ func (e *experiment) fields() []field {
 		names = lists.Include(names, etaUnit)
 	}
 	if slices.ContainsFunc(methods, func(m *methodRuns) bool { return m.implicit == "joint" }) {
-		fields = append(fields, field{Column{"implicit", "implicit", false}, func(_ *db.Run, s *setting) value { return value{word: s.implicit} }})
+		fields = append(fields, field{
+			Column{"implicit", "implicit", false}, func(_ *db.Run, s *setting) value { return value{word: s.implicit} },
+		})
 	}
 	results := []field{
 		numericField("seed", "seed", func(run *db.Run) float64 {
@@ -59,22 +61,29 @@ func (e *experiment) fields() []field {
 			}
 			return float64(run.Seed)
 		}),
-		{Column{"outcome", "outcome", false}, func(run *db.Run, _ *setting) value { return value{word: string(outcomeOf(run))} }},
+		{Column{"outcome", "outcome", false}, func(run *db.Run, _ *setting) value {
+			return value{word: string(outcomeOf(run))}
+		}},
 	}
 	if judged {
 		results = append(results,
 			numericField(passesToSettle, "passes to settle", func(run *db.Run) float64 { return run.PassesToSettle }),
-			numericField(iterationsToSettle, "iterations to settle", func(run *db.Run) float64 { return run.IterationsToSettle }),
-			numericField("passes_to_tolerance", "passes to tolerance", func(run *db.Run) float64 { return run.PassesToTolerance }),
-			numericField("iterations_to_tolerance", "iterations to tolerance", func(run *db.Run) float64 { return run.IterationsToTolerance }),
+			numericField(iterationsToSettle, "iterations to settle",
+				func(run *db.Run) float64 { return run.IterationsToSettle }),
+			numericField("passes_to_tolerance", "passes to tolerance",
+				func(run *db.Run) float64 { return run.PassesToTolerance }),
+			numericField("iterations_to_tolerance", "iterations to tolerance",
+				func(run *db.Run) float64 { return run.IterationsToTolerance }),
 			numericField("final_relative_gap", "final relative gap", func(run *db.Run) float64 { return run.FinalRelativeGap }),
 			numericField("rate", "rate", func(run *db.Run) float64 { return run.Rate }))
 	}
 	if unjudged {
-		results = append(results, numericField("final_objective", "final objective", func(run *db.Run) float64 { return run.FinalObjective }))
+		results = append(results,
+			numericField("final_objective", "final objective", func(run *db.Run) float64 { return run.FinalObjective }))
 	}
 	if tested {
-		results = append(results, numericField("final_test_loss", "final test loss", func(run *db.Run) float64 { return run.FinalTestLoss }))
+		results = append(results,
+			numericField("final_test_loss", "final test loss", func(run *db.Run) float64 { return run.FinalTestLoss }))
 	}
 	for _, name := range names {
 		if findField(fields, name) < 0 && findField(results, name) < 0 {

@@ -23,8 +23,9 @@ var (
 // runTest says whether a filter lets the run with an index pass.
 type runTest func(int) bool
 
-// parseFilter reads terms that a run must all meet. A term is a comparison such as eta >= 1, or a word that names a method,
-// an outcome or a problem. Terms that each ask for a value of the same column are alternatives, as in "sgd sgdm".
+// parseFilter reads terms that a run must all meet. A term is a comparison such as eta >= 1, or a word that names a
+// method, an outcome or a problem. Terms that each ask for a value of the same column are alternatives, as in "sgd
+// sgdm".
 func (l *runList) parseFilter(filter string) (runTest, error) {
 	var required [][]runTest
 	places := map[string]int{} // in required, of each column's alternatives
@@ -107,7 +108,8 @@ func (l *runList) asStored(f field, typed value, needed bool) (value, error) {
 	}
 	if needed {
 		slices.Sort(words)
-		return typed, mistake.Errorf("no run has the %s %q; they have %s", f.Title, typed.word, lists.Brief(slices.Compact(words)))
+		return typed, mistake.Errorf("no run has the %s %q; they have %s",
+			f.Title, typed.word, lists.Brief(slices.Compact(words)))
 	}
 	return typed, nil
 }
@@ -159,5 +161,6 @@ func (l *runList) word(term []string) (test runTest, columnName string, err erro
 			}
 		}
 	}
-	return nil, "", mistake.Errorf("%q is no method, outcome or problem here; the methods are %s", term[0], lists.Brief(l.methodNames))
+	return nil, "", mistake.Errorf("%q is no method, outcome or problem here; the methods are %s",
+		term[0], lists.Brief(l.methodNames))
 }

@@ -73,8 +73,12 @@ func seriesTable(series []record.SeriesSummary) tables.Table {
 	return tables.New(slices.DeleteFunc(slices.Clone(series), copied), []tables.Column[record.SeriesSummary]{
 		{Title: "series", Shown: true, Cell: func(s record.SeriesSummary) string { return s.Name }},
 		{Title: "values", Shown: true, Cell: func(s record.SeriesSummary) string { return humanize.Comma(s.Count) }},
-		{Title: "last", Shown: true, Cell: func(s record.SeriesSummary) string { return strconv.FormatFloat(s.Last, 'g', 6, 64) }},
+		{Title: "last", Shown: true, Cell: func(s record.SeriesSummary) string {
+			return strconv.FormatFloat(s.Last, 'g', 6, 64)
+		}},
 		{Title: "lowest", Shown: true, Cell: func(s record.SeriesSummary) string { return atStep(s.Lowest, s.LowestStep) }},
-		{Title: "highest", Shown: true, Cell: func(s record.SeriesSummary) string { return atStep(s.Highest, s.HighestStep) }},
+		{Title: "highest", Shown: true, Cell: func(s record.SeriesSummary) string {
+			return atStep(s.Highest, s.HighestStep)
+		}},
 	}, nil)
 }

@@ -28,7 +28,8 @@ func (l *runList) addLoggedFields() error {
 	name := func(run *db.Run, _ *setting) value { return value{word: logged[run.ID].Name} }
 	l.fields = slices.Insert(l.fields, 1, field{Column{"name", "name", false}, name})
 
-	names, err := l.series.seriesOf(l.ctx, lists.Filter(l.problems, func(p *problemRuns) bool { return p.record == nil })...)
+	names, err := l.series.seriesOf(l.ctx,
+		lists.Filter(l.problems, func(p *problemRuns) bool { return p.record == nil })...)
 	scores := lists.Filter(names, func(name string) bool {
 		_, isScore := outside.MoreIsBetter(name)
 		return isScore && name != l.deciding.Name

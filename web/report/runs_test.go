@@ -44,7 +44,9 @@ func TestRunsAreFilteredSortedAndPaged(t *testing.T) {
 		}
 		same(t, query, got, want)
 	}
-	for _, query := range []string{"filter=etta>1", "filter=sdg", "filter=method%3Dsdg", "filter=eta>big", "filter=eta>", "sort=colour"} {
+	for _, query := range []string{
+		"filter=etta>1", "filter=sdg", "filter=method%3Dsdg", "filter=eta>big", "filter=eta>", "sort=colour",
+	} {
 		if _, err := f.Runs(t.Context(), viewOf(query)); !mistake.Is(err) {
 			t.Errorf("%s: %v", query, err)
 		}
@@ -58,9 +60,13 @@ func TestRunsAreFilteredSortedAndPaged(t *testing.T) {
 func TestARunsDetails(t *testing.T) {
 	f := holding(t, seeds("sgd", stable, diverged)...)
 	details := must(f.Details(t.Context(), "2", report.View{}))
-	same(t, "siblings", details.Siblings, []report.Sibling{{ID: 1, Seed: 1, Outcome: report.Stable}, {ID: 2, Seed: 2, Outcome: report.Diverged}})
+	same(t, "siblings", details.Siblings, []report.Sibling{
+		{ID: 1, Seed: 1, Outcome: report.Stable}, {ID: 2, Seed: 2, Outcome: report.Diverged},
+	})
 	family := slices.Collect(must(grid.Parse("grid.toml", []byte(details.Snippet))).Families)[0]
-	same(t, "snippet", []any{family.Method.Name, family.Etas, family.Seeds.Count(), family.Seeds.At(0)}, []any{"sgd", []float64{1}, 1, int64(2)})
+	same(t, "snippet", []any{
+		family.Method.Name, family.Etas, family.Seeds.Count(), family.Seeds.At(0),
+	}, []any{"sgd", []float64{1}, 1, int64(2)})
 	curves := must(f.Convergence(t.Context(), details.View)).Curves
 	same(t, "curve", []any{len(curves), curves[0].Lines[0].Run}, []any{1, int64(2)})
 }

@@ -112,7 +112,9 @@ func TestASeriesThatRisesCanBeTheHorizontalAxis(t *testing.T) {
 	f := trained(t)
 	chart := f.convergence("against=seconds&rank_at=best")
 	same(t, "axes", chart.Axes, []string{"iterations", "seconds"})
-	same(t, "line", chart.Curves[0].Lines[0], plot.Line{Run: 2, Seed: -1, X: []float64{0, 0.5, 1}, Y: []num.Number{0.1, 0.9, 0.7}})
+	same(t, "line", chart.Curves[0].Lines[0], plot.Line{
+		Run: 2, Seed: -1, X: []float64{0, 0.5, 1}, Y: []num.Number{0.1, 0.9, 0.7},
+	})
 	same(t, "end", chart.End, 1.0)
 	mentions(t, f.convergence("against=width").Notes, "logged no width to be drawn against")
 }
@@ -134,7 +136,9 @@ func TestWithNothingToJudgeByNothingIsClaimed(t *testing.T) {
 	answer, panel := f.answer(""), f.heatmaps("").Panels[0]
 	mentions(t, []string{answer.Headline}, "none is called best or stable")
 	m := answer.Methods[0]
-	same(t, "claims", []any{m.Setting, m.LargestStable.Eta.Finite(), panel.Best, answer.Warnings}, []any{"", false, -1, []string(nil)})
+	same(t, "claims", []any{
+		m.Setting, m.LargestStable.Eta.Finite(), panel.Best, answer.Warnings,
+	}, []any{"", false, -1, []string(nil)})
 	same(t, "cells", states(panel), []report.State{report.Unjudged, report.Unjudged})
 }
 
@@ -144,22 +148,28 @@ func TestUnfinishedRunsAreCountedMarkedAndDrawn(t *testing.T) {
 	f.logAll("FAILED", "optimizer=adam lr=3", series{"val_acc": {0.1, 0.2}})
 	f.logAll("KILLED", "optimizer=adam lr=0.01 seed=2", series{"val_acc": {0.1, 0.3}})
 	f.drawEverything(t)
-	same(t, "counts", must(f.Outline(t.Context(), report.View{})).Unfinished, db.Unfinished{Running: 1, Failed: 1, Killed: 1})
+	same(t, "counts", must(f.Outline(t.Context(), report.View{})).Unfinished,
+		db.Unfinished{Running: 1, Failed: 1, Killed: 1})
 	mentions(t, f.answer("").Warnings, "3 unfinished runs: 1 running, 1 failed, 1 killed")
 	same(t, "best", f.answer("").Methods[0].Eta, num.Number(0.001))
 
 	panel := f.heatmaps("").Panels[0]
-	same(t, "cells", states(panel), []report.State{report.Shaded, report.Shaded, report.Running, report.Shaded, report.Untrained, report.Failed})
+	same(t, "cells", states(panel), []report.State{
+		report.Shaded, report.Shaded, report.Running, report.Shaded, report.Untrained, report.Failed,
+	})
 	marked := map[string][]int{}
 	for _, mark := range panel.Marks() {
 		for _, cell := range mark.Cells {
 			marked[mark.Label] = append(marked[mark.Label], cell.Column)
 		}
 	}
-	same(t, "marks", marked, map[string][]int{"best setting": {0}, "a run is going on": {2}, "a run was cut short": {1, 5}})
+	same(t, "marks", marked, map[string][]int{
+		"best setting": {0}, "a run is going on": {2}, "a run was cut short": {1, 5},
+	})
 
 	curves := map[string][]num.Number{}
-	for _, curve := range f.convergence("pin=" + panel.Cells[1].Pin.String() + "&pin=" + panel.Cells[2].Pin.String()).Curves {
+	for _, curve := range f.convergence("pin=" + panel.Cells[1].Pin.String() +
+		"&pin=" + panel.Cells[2].Pin.String()).Curves {
 		curves[curve.Label] = curve.Lines[0].Y
 	}
 	same(t, "curves", curves, map[string][]num.Number{

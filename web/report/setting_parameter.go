@@ -35,7 +35,9 @@ func readParameters(text string) parameters {
 }
 
 // problemAxes are the keys of a problem that a grid can sweep.
-var problemAxes = []string{"l2", "l1", "fused", "condition", "noise", "rows", "features", "density", "pieces", "data_seed"}
+var problemAxes = []string{
+	"l2", "l1", "fused", "condition", "noise", "rows", "features", "density", "pieces", "data_seed",
+}
 
 func problemParameters(p *record.Problem) parameters {
 	read := readParameters(p.Settings)
@@ -99,7 +101,8 @@ func distinct(settings []*setting, name string) []value {
 			others[v] = struct{}{}
 		}
 	}
-	return append(slices.SortedFunc(maps.Keys(others), compareValues), lists.Map(slices.Sorted(maps.Keys(numbers)), numberValue)...)
+	return append(slices.SortedFunc(maps.Keys(others), compareValues),
+		lists.Map(slices.Sorted(maps.Keys(numbers)), numberValue)...)
 }
 
 // compareNames puts η and β before the other parameters.

@@ -101,7 +101,8 @@ func (s *setting) describeOthers(names []string) string {
 	names = lists.Filter(names, func(name string) bool {
 		return name != etaName && name != betaName && name != etaUnit && s.value(name) != value{}
 	})
-	return strings.Join(lists.Map(names, func(name string) string { return name + " = " + s.valueText(name, s.value(name)) }), ", ")
+	parts := lists.Map(names, func(name string) string { return name + " = " + s.valueText(name, s.value(name)) })
+	return strings.Join(parts, ", ")
 }
 
 func (s *setting) divergedText() string {

@@ -15,7 +15,7 @@ type Option struct {
 }
 
 // View is all that a reader has chosen. The zero value of each field is its default, and the
-// comments begin with the field's key in a URL's query. The table in choices.go says the rest.
+// comments begin with the field's key in a URL's query. The table in view_choices.go says the rest.
 type View struct {
 	Experiment string   // experiment: a name or an id; the newest by default
 	Problem    string   // problem: a name; the first by default

@@ -95,7 +95,9 @@ type arranger struct {
 
 // Arrange fits a view to a page.
 func (r *Report) Arrange(ctx context.Context, page Page, view View) (*Arrangement, error) {
-	a := &arranger{Arrangement: &Arrangement{Page: page, Address: view, followed: view.For(page.Sections...)}, report: r, ctx: ctx}
+	a := &arranger{
+		Arrangement: &Arrangement{Page: page, Address: view, followed: view.For(page.Sections...)}, report: r, ctx: ctx,
+	}
 	a.loaded = new(experiment) // for a run that no experiment holds
 	if page.run == nil || len(page.run.Experiments) > 0 {
 		sc, err := r.scope(ctx, a.followed)

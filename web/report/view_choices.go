@@ -49,7 +49,8 @@ func init() {
 		on: everywhere,
 	}, {
 		key: "problem", field: func(v *View) queryField { return textIn(&v.Problem) },
-		on: except(everywhere, SummaryTable, SensitivityChart, RunCurves, Comparison), offer: (*arranger).problemMenu, heading: true,
+		on: except(everywhere, SummaryTable, SensitivityChart, RunCurves,
+			Comparison), offer: (*arranger).problemMenu, heading: true,
 	}, {
 		key: "tolerance", field: func(v *View) queryField { return toleranceField{&v.Tolerance} },
 		on: except(everywhere, Setup), offer: (*arranger).toleranceMenu, heading: true,

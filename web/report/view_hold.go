@@ -104,7 +104,9 @@ func (v View) unmet(methods []*methodRuns, free ...string) (notes []string) {
 	for _, name := range slices.Sorted(maps.Keys(v.Select)) {
 		wanted := v.Select[name]
 		has := func(m *methodRuns) bool {
-			return slices.ContainsFunc(m.values[name], func(v value) bool { return v == parseValue(wanted) || v.String() == wanted })
+			return slices.ContainsFunc(m.values[name], func(v value) bool {
+				return v == parseValue(wanted) || v.String() == wanted
+			})
 		}
 		if !slices.Contains(free, name) && !slices.ContainsFunc(methods, has) {
 			notes = append(notes, "No run here has "+symbol(name)+" = "+wanted+".")

@@ -11,7 +11,7 @@ import (
 	"tracker/web/report/num"
 )
 
-// This file has the offers of the table in choices.go.
+// This file has the offers of the table in view_choices.go.
 
 func (a *arranger) menu(label, chosen string, options ...Option) []Control {
 	return []Control{{Selector: Selector{Key: a.key, Label: label, Chosen: chosen, Options: options}}}
@@ -106,7 +106,8 @@ func (a *arranger) methodChips() []Control {
 	return []Control{chips}
 }
 
-// leadingMethods is how many the overview opens on. It leaves out no fewer than fewestLeftOut, which are not worth a click.
+// leadingMethods is how many the overview opens on. It leaves out no fewer than fewestLeftOut, which are not worth a
+// click.
 const leadingMethods, fewestLeftOut = 6, 3
 
 func (a *arranger) allRanksButton() []Control {
@@ -118,7 +119,9 @@ func (a *arranger) allRanksButton() []Control {
 		a.drawn = a.drawn[:leadingMethods]
 	}
 	return a.twoWay(Button, "",
-		Option{"", fmt.Sprintf("Show the %d leading methods", leadingMethods)}, Option{"all", fmt.Sprintf("Show all %d methods", count)})
+		Option{
+			"", fmt.Sprintf("Show the %d leading methods", leadingMethods),
+		}, Option{"all", fmt.Sprintf("Show all %d methods", count)})
 }
 
 func (a *arranger) baselineMenu() []Control {
@@ -129,7 +132,8 @@ func (a *arranger) baselineMenu() []Control {
 			a.err = err
 			return nil
 		}
-		return a.menu(label, summary.Baseline, lists.Map(summary.Profile().Methods, func(m MethodSummary) Option { return Option{m.Label, m.Label} })...)
+		return a.menu(label, summary.Baseline,
+			lists.Map(summary.Profile().Methods, func(m MethodSummary) Option { return Option{m.Label, m.Label} })...)
 	}
 	sc := a.scope()
 	ranked := sc.rankMethods()
@@ -138,7 +142,8 @@ func (a *arranger) baselineMenu() []Control {
 		return nil
 	}
 	withCost := lists.Filter(ranked, (*rankedMethod).hasCost)
-	return a.menu(label, base.label, lists.Map(withCost, func(f *rankedMethod) Option { return Option{f.label, f.label} })...)
+	return a.menu(label, base.label,
+		lists.Map(withCost, func(f *rankedMethod) Option { return Option{f.label, f.label} })...)
 }
 
 // keepAsRivals leaves a difference map no choice of methods but its two menus. The view's methods are their defaults.
@@ -156,7 +161,8 @@ func (a *arranger) rivalMenu(label string, partner Selector) []Control {
 	if len(a.drawn) < 2 {
 		return nil
 	}
-	controls := a.menuOf(label, lists.Map(a.scope().problem.methods, func(m *methodRuns) Option { return Option{m.label, m.label} })...)
+	controls := a.menuOf(label,
+		lists.Map(a.scope().problem.methods, func(m *methodRuns) Option { return Option{m.label, m.label} })...)
 	controls[0].partner = &partner
 	return controls
 }
@@ -203,7 +209,8 @@ func (a *arranger) acrossMenu() []Control {
 func (a *arranger) upMenu() []Control {
 	options := a.axisOptions()
 	if a.y == "" {
-		options = slices.Insert(lists.Filter(options, func(o Option) bool { return o.Value != a.x }), 0, Option{"", "nothing"})
+		options = slices.Insert(lists.Filter(options, func(o Option) bool { return o.Value != a.x }),
+			0, Option{"", "nothing"})
 	}
 	controls := a.menu("Up", a.y, options...)
 	controls[0].partner = &Selector{Key: "x", Chosen: a.x}
@@ -263,6 +270,8 @@ func (a *arranger) outcomeMenu() []Control {
 
 // outcomeNames ends with those that only runs from outside have.
 func outcomeNames() []string {
-	states := []State{Converged, Stable, Untrained, Unstable, Diverged, Pending, Unjudged, Running, Failed, Killed, Abandoned}
+	states := []State{
+		Converged, Stable, Untrained, Unstable, Diverged, Pending, Unjudged, Running, Failed, Killed, Abandoned,
+	}
 	return lists.Map(states, func(s State) string { return string(s) })
 }

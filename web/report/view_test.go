@@ -19,7 +19,9 @@ import (
 func TestAViewSurvivesItsURL(t *testing.T) {
 	name := rapid.StringN(1, 12, -1)
 	pin := rapid.Custom(func(r *rapid.T) report.Pin {
-		return report.Pin{Experiment: rapid.Int64Min(0).Draw(r, "e"), Run: rapid.Int64Min(1).Draw(r, "r"), Alone: rapid.Bool().Draw(r, "alone")}
+		return report.Pin{
+			Experiment: rapid.Int64Min(0).Draw(r, "e"), Run: rapid.Int64Min(1).Draw(r, "r"), Alone: rapid.Bool().Draw(r, "alone"),
+		}
 	})
 	rapid.Check(t, func(r *rapid.T) {
 		view := report.View{
@@ -38,7 +40,9 @@ func TestAViewSurvivesItsURL(t *testing.T) {
 }
 
 func TestAWrongViewNamesItsKey(t *testing.T) {
-	for _, query := range []string{"colour_at=red", "pin=1", "pin=1x2", "page=0", "from=NaN", "from=2&to=1", "xscale=ln", "metric_at=time", "rank_order=luck"} {
+	for _, query := range []string{
+		"colour_at=red", "pin=1", "pin=1x2", "page=0", "from=NaN", "from=2&to=1", "xscale=ln", "metric_at=time", "rank_order=luck",
+	} {
 		key, _, _ := strings.Cut(query, "=")
 		if _, err := report.ParseView(must(url.ParseQuery(query))); !mistake.Is(err) || !strings.Contains(err.Error(), key) {
 			t.Errorf("%s: %v", query, err)

@@ -89,7 +89,8 @@ func (s *Source) read(ctx context.Context, o Options) error {
 		return s.readTable(ctx, o)
 	}
 	if o.Run != nil || o.Step != "" || o.Params != nil || o.Series != nil || o.Sheet+o.Decimal != "" {
-		return mistake.Errorf("%s: --run, --step, --param, --series, --sheet and --decimal are for tables, not for MLflow's stores", s.Path)
+		return mistake.Errorf(
+			"%s: --run, --step, --param, --series, --sheet and --decimal are for tables, not for MLflow's stores", s.Path)
 	}
 	experiments, err := readStore(ctx)
 	if err != nil {
@@ -114,7 +115,8 @@ type room int64
 func (s *Source) spend(values int) error {
 	*s.room -= room(values) * room(unsafe.Sizeof(outside.Value{}))
 	if *s.room < 0 {
-		return mistake.Errorf("%s: the values need more than the limit of %s, half of the memory that tracker may use here; import fewer at a time",
+		return mistake.Errorf("%s: the values need more than the limit of %s, "+
+			"half of the memory that tracker may use here; import fewer at a time",
 			s.Path, humanize.Bytes(uint64(memory.Limit()/2)))
 	}
 	return nil

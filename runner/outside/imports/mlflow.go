@@ -90,7 +90,8 @@ func (s *Source) takeExperiments(experiments []*experiment, o Options) error {
 		s.note("left out %s", english.Plural(len(s.deleted), "deleted run", ""))
 	}
 	if len(elsewhere) > 0 {
-		s.note("left out the artifacts in %s that tracker cannot reach, such as %q", english.Plural(len(elsewhere), "place", ""), elsewhere[0])
+		s.note("left out the artifacts in %s that tracker cannot reach, such as %q",
+			english.Plural(len(elsewhere), "place", ""), elsewhere[0])
 	}
 	return nil
 }

@@ -82,10 +82,11 @@ func labels[ID any](r *databaseReader, query string, of func(ID) *[]outside.Labe
 func (r *databaseReader) readExperiments() (all []*experiment) {
 	var id int64
 	var name string
-	r.each(`SELECT experiment_id, name FROM experiments WHERE lifecycle_stage IS NOT 'deleted' ORDER BY 1`, []any{&id, &name}, func() {
-		r.experiments[id] = &experiment{name: name}
-		all = append(all, r.experiments[id])
-	})
+	r.each(`SELECT experiment_id, name FROM experiments WHERE lifecycle_stage IS NOT 'deleted' ORDER BY 1`,
+		[]any{&id, &name}, func() {
+			r.experiments[id] = &experiment{name: name}
+			all = append(all, r.experiments[id])
+		})
 	labels(r, `SELECT experiment_id, key, value FROM experiment_tags`, func(id int64) *[]outside.Label {
 		return &cmp.Or(r.experiments[id], new(experiment)).tags
 	})
@@ -95,7 +96,9 @@ func (r *databaseReader) readExperiments() (all []*experiment) {
 func (r *databaseReader) readRuns() {
 	var experimentID int64
 	var row storedRun
-	fields := []any{&experimentID, &row.id, &row.name, &row.User, &row.Status, &row.Start, &row.End, &row.Deleted, &row.location.uri}
+	fields := []any{
+		&experimentID, &row.id, &row.name, &row.User, &row.Status, &row.Start, &row.End, &row.Deleted, &row.location.uri,
+	}
 	r.each(`SELECT experiment_id, run_uuid, coalesce(name, ''), coalesce(user_id, ''), status, coalesce(start_time, 0),
 		coalesce(end_time, 0), lifecycle_stage IS 'deleted', coalesce(artifact_uri, '') FROM runs ORDER BY start_time, rowid`, fields, func() {
 		if e := r.experiments[experimentID]; e != nil {
@@ -104,8 +107,12 @@ func (r *databaseReader) readRuns() {
 			r.runs[run.id] = &run
 		}
 	})
-	labels(r, `SELECT run_uuid, key, value FROM params`, func(id string) *[]outside.Label { return &cmp.Or(r.runs[id], &row).Params })
-	labels(r, `SELECT run_uuid, key, value FROM tags`, func(id string) *[]outside.Label { return &cmp.Or(r.runs[id], &row).Tags })
+	labels(r, `SELECT run_uuid, key, value FROM params`, func(id string) *[]outside.Label {
+		return &cmp.Or(r.runs[id], &row).Params
+	})
+	labels(r, `SELECT run_uuid, key, value FROM tags`, func(id string) *[]outside.Label {
+		return &cmp.Or(r.runs[id], &row).Tags
+	})
 }
 
 func (r *databaseReader) readValues() {
@@ -137,7 +144,10 @@ func (r *databaseReader) readModels() {
 	var status int
 	var row storedModel
 	models := map[string]*storedModel{}
-	fields := []any{&experimentID, &row.ID, &row.Name, &row.Type, &status, &row.Run, &row.Created, &row.Updated, &row.Deleted, &row.location.uri}
+	fields := []any{
+		&experimentID, &row.ID, &row.Name, &row.Type, &status, &row.Run,
+		&row.Created, &row.Updated, &row.Deleted, &row.location.uri,
+	}
 	r.each(`SELECT experiment_id, model_id, name, coalesce(model_type, ''), status, coalesce(source_run_id, ''),
 		creation_timestamp_ms, last_updated_timestamp_ms, lifecycle_stage IS 'deleted', artifact_location FROM logged_models`, fields, func() {
 		if e := r.experiments[experimentID]; e != nil {

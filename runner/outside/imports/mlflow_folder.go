@@ -40,7 +40,8 @@ type meta struct {
 func (m *meta) deleted() bool { return m.Stage == "deleted" }
 
 // runStatuses is by the number in a run's meta.yaml.
-var runStatuses = map[int]outside.Status{0: outside.Running, 1: outside.Running, 2: outside.Scheduled, 3: outside.Finished,
+var runStatuses = map[int]outside.Status{0: outside.Running, 1: outside.Running,
+	2: outside.Scheduled, 3: outside.Finished,
 	4: outside.Failed, 5: outside.Killed}
 
 // readMeta returns nil for a folder without one. A job that is killed can leave an empty one.
@@ -110,7 +111,8 @@ func (s *Source) readFolder(ctx context.Context) (experiments []*experiment, err
 		err = s.eachDescribed(ctx, s.Path, add)
 	}
 	if err == nil && !found {
-		err = mistake.Errorf("%s has no experiment of MLflow's: give an mlruns folder or, if there is one beside that, mlflow.db", s.Path)
+		err = mistake.Errorf(
+			"%s has no experiment of MLflow's: give an mlruns folder or, if there is one beside that, mlflow.db", s.Path)
 	}
 	return experiments, err
 }
@@ -141,7 +143,9 @@ func (s *Source) readExperiment(ctx context.Context, folder, name string) (e *ex
 }
 
 func (s *Source) readRun(folder string, m *meta) (run *storedRun, err error) {
-	run = &storedRun{id: cmp.Or(m.RunID, m.RunUUID), name: m.RunName, location: location{m.Artifacts, filepath.Join(folder, "artifacts")}}
+	run = &storedRun{
+		id: cmp.Or(m.RunID, m.RunUUID), name: m.RunName, location: location{m.Artifacts, filepath.Join(folder, "artifacts")},
+	}
 	run.Run = outside.Run{User: m.User, Start: m.Start, End: m.End, Deleted: m.deleted()}
 	run.Status = cmp.Or(runStatuses[m.Status], outside.Status(strconv.Itoa(m.Status)))
 	if run.Deleted {
@@ -163,7 +167,8 @@ func (s *Source) readRun(folder string, m *meta) (run *storedRun, err error) {
 			line++
 			value, ok := parseValue(name, written)
 			if !ok {
-				return mistake.Errorf("%s: line %d is %.60q, not a time, a value and a step", path, line, strings.TrimSpace(written))
+				return mistake.Errorf("%s: line %d is %.60q, not a time, a value and a step",
+					path, line, strings.TrimSpace(written))
 			}
 			run.Values = append(run.Values, value)
 		}
@@ -180,7 +185,8 @@ func parseValue(series, line string) (_ outside.Value, ok bool) {
 	time, badTime := strconv.ParseInt(fields[0], 10, 64)
 	number, badNumber := strconv.ParseFloat(fields[1], 64)
 	step, badStep := strconv.ParseInt(fields[2], 10, 64)
-	return outside.Value{Series: series, Step: step, Time: time, Number: number}, cmp.Or(badTime, badNumber, badStep) == nil
+	value := outside.Value{Series: series, Step: step, Time: time, Number: number}
+	return value, cmp.Or(badTime, badNumber, badStep) == nil
 }
 
 func readLabels(folder, kind string) (labels []outside.Label, err error) {

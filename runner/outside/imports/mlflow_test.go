@@ -14,7 +14,9 @@ const runID = "0123456789abcdef0123456789abcdef"
 // store writes an mlruns folder of one run, with further files, and returns the folder that holds it.
 func store(t *testing.T, runMeta string, more map[string]string) string {
 	dir := t.TempDir()
-	files := map[string]string{"mlruns/1/meta.yaml": "name: e\n", "mlruns/1/RUN/meta.yaml": "run_uuid: " + runID + "\nstatus: 1\n" + runMeta}
+	files := map[string]string{
+		"mlruns/1/meta.yaml": "name: e\n", "mlruns/1/RUN/meta.yaml": "run_uuid: " + runID + "\nstatus: 1\n" + runMeta,
+	}
 	for name, text := range more {
 		files[name] = text
 	}
@@ -89,7 +91,8 @@ func TestWhereArtifactsAreFound(t *testing.T) {
 
 func TestLinksAmongArtifactsAreNotFollowed(t *testing.T) {
 	dir := store(t, "", map[string]string{"private": "", "mlruns/1/RUN/artifacts/a/plain": ""})
-	if err := os.Symlink(filepath.Join(dir, "private"), filepath.Join(dir, "mlruns/1", runID, "artifacts/link")); err != nil {
+	if err := os.Symlink(filepath.Join(dir, "private"),
+		filepath.Join(dir, "mlruns/1", runID, "artifacts/link")); err != nil {
 		t.Skip("needs symbolic links")
 	}
 	if s, err := readStore(t, dir); err != nil || len(s.files) != 1 || s.files[0].path != "a/plain" {

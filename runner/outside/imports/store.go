@@ -40,7 +40,8 @@ func Check(ctx context.Context, database *db.DB, sources []*Source) error {
 			if other, taken := byKey[run.Key]; !taken {
 				keys = append(keys, run.Key)
 			} else if why := whyNotLater(*other.run, *run); why != "" {
-				return mistake.Errorf("%s: %s also has a run %q, but %s; import them into different experiments", s.Path, other.path, run.Name(), why)
+				return mistake.Errorf("%s: %s also has a run %q, but %s; import them into different experiments",
+					s.Path, other.path, run.Name(), why)
 			}
 			byKey[run.Key] = found{run, s.Path}
 		}
@@ -51,7 +52,8 @@ func Check(ctx context.Context, database *db.DB, sources []*Source) error {
 	return database.EachWholeOutsideRun(ctx, keys, func(stored outside.Run) error {
 		now := byKey[stored.Key]
 		if why := whyNotLater(stored, *now.run); why != "" {
-			return mistake.Errorf("%s: the experiment %q already has a run %q, but %s; keep both with --experiment NAME, or give --replace",
+			return mistake.Errorf(
+				"%s: the experiment %q already has a run %q, but %s; keep both with --experiment NAME, or give --replace",
 				now.path, stored.Experiment.Name, stored.Name(), why)
 		}
 		return nil
@@ -73,7 +75,8 @@ func whyNotLater(earlier, later outside.Run) string {
 	for values := range outside.GroupBySeries(earlier.Values) {
 		first := values[0]
 		now := series[values[0].Series]
-		at, _ := slices.BinarySearchFunc(now, first.Step, func(v outside.Value, step int64) int { return cmp.Compare(v.Step, step) })
+		at, _ := slices.BinarySearchFunc(now, first.Step,
+			func(v outside.Value, step int64) int { return cmp.Compare(v.Step, step) })
 		switch last := values[len(values)-1]; {
 		case math.IsNaN(first.Number):
 		case at == len(now) || now[at].Step != first.Step || now[at].Number != first.Number:

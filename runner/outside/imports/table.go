@@ -96,7 +96,8 @@ func (t *table) groupRows() error {
 		c := t.columns[stepColumn]
 		step := c.At(i)
 		if !step.IsNumber || !(step.Number >= 0 && step.Number <= 1<<53) || step.Number != math.Trunc(step.Number) {
-			return t.errorf("%s has %s in the column %q, but a step is a whole number from 0; without --step, each run's rows are numbered",
+			return t.errorf(
+				"%s has %s in the column %q, but a step is a whole number from 0; without --step, each run's rows are numbered",
 				t.cells.Where(i), quoted(step), c.Name)
 		}
 		t.steps[i] = int64(step.Number)
@@ -113,7 +114,9 @@ func (t *table) runName(rows []int) string {
 
 func (t *table) makeRuns(ctx context.Context, experiment string) error {
 	// In order of name, as the database keeps them.
-	series := slices.SortedFunc(slices.Values(t.usedAs(asSeries)), func(a, b *column) int { return strings.Compare(a.Name, b.Name) })
+	series := slices.SortedFunc(slices.Values(t.usedAs(asSeries)), func(a, b *column) int {
+		return strings.Compare(a.Name, b.Name)
+	})
 	gaps := t.readGaps(series)
 	now := time.Now().UnixMilli()
 	for _, rows := range t.runs {

@@ -152,7 +152,8 @@ func TestGrowingTable(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		var rows []string
 		for run := range rapid.IntRange(1, 3).Draw(rt, "runs") {
-			for step, loss := range rapid.SliceOfN(rapid.SampledFrom([]string{"0.5", "1.5", "2.5", "inf"}), 1, 5).Draw(rt, "losses") {
+			for step, loss := range rapid.SliceOfN(rapid.SampledFrom([]string{"0.5", "1.5", "2.5", "inf"}),
+				1, 5).Draw(rt, "losses") {
 				val := []string{"", "0.25"}[step%2]
 				rows = append(rows, fmt.Sprintf("r%d,%d,%d,%s,%s", run, run+1, step, loss, val))
 			}

@@ -42,7 +42,10 @@ func (t *table) nameColumns(o Options) error {
 		name    string
 		columns []string
 		use     use
-	}{{"--run", o.Run, asNothing}, {"--param", o.Params, asParam}, {"--series", o.Series, asSeries}, {"--step", []string{o.Step}, asStep}} {
+	}{
+		{"--run", o.Run, asNothing}, {"--param", o.Params, asParam}, {"--series",
+			o.Series, asSeries}, {"--step", []string{o.Step}, asStep},
+	} {
 		for _, name := range flag.columns {
 			if name == "" {
 				continue
@@ -80,7 +83,8 @@ func (t *table) chooseUses() error {
 		switch {
 		case c.holdsStatuses(t.runs):
 			c.use = asStatus
-		case c.role != "" && (!found.varies || c.role != outside.Eta && c.given || c.role == outside.Method || c.role == outside.Seed):
+		case c.role != "" &&
+			(!found.varies || c.role != outside.Eta && c.given || c.role == outside.Method || c.role == outside.Seed):
 			c.use = asParam
 		case found.varies && !isNumeric && !c.isMeasure:
 			c.use = asNothing
@@ -108,7 +112,8 @@ func (t *table) chooseUses() error {
 		}
 	}
 	if len(t.usedAs(asSeries)) == 0 {
-		return t.errorf("no column changes within a run or is named as a loss or a score is; say which hold results with --series")
+		return t.errorf(
+			"no column changes within a run or is named as a loss or a score is; say which hold results with --series")
 	}
 	t.note("parameters: %s", names(t.usedAs(asParam)))
 	t.note("series: %s", names(t.usedAs(asSeries)))
@@ -141,7 +146,8 @@ func (t *table) checkUse(c *column) error {
 	}
 	found := c.survey(t.runs)
 	if found.words > 0 && (c.use == asSeries || c.given && c.role != outside.Method) {
-		return t.errorf("%s has %s in the column %q, where a number belongs", t.cells.Where(found.firstWord), quoted(c.At(found.firstWord)), c.Name)
+		return t.errorf("%s has %s in the column %q, where a number belongs",
+			t.cells.Where(found.firstWord), quoted(c.At(found.firstWord)), c.Name)
 	}
 	if c.use == asSeries || !found.varies {
 		return nil
@@ -188,8 +194,11 @@ func (t *table) checkRepeats() (tidy [][]int, err error) {
 	}
 	from, to := example[0], example[1]
 	if 3*repeats >= len(t.steps) {
-		advice := "if they are two runs, add a --run for a column that tells them apart, and if two steps, choose another --step or none"
-		others := slices.DeleteFunc(candidates, func(c *column) bool { return c.isMeasure || spell(c.At(from)) == spell(c.At(to)) })
+		advice := "if they are two runs, add a --run for a column that tells them apart, and if two steps, " +
+			"choose another --step or none"
+		others := slices.DeleteFunc(candidates, func(c *column) bool {
+			return c.isMeasure || spell(c.At(from)) == spell(c.At(to))
+		})
 		if len(others) > 0 {
 			advice = "they differ in " + names(others) + "; " + advice
 		}

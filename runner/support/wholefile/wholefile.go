@@ -29,7 +29,8 @@ func Write(path string, write func(*os.File) error) error {
 	}
 	clearLeftovers(filepath.Dir(target))
 	err = replace(target, old, write)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok && strings.HasPrefix(filepath.Base(failure.Path), partialPrefix) {
+	failure, ok := errors.AsType[*fs.PathError](err)
+	if ok && strings.HasPrefix(filepath.Base(failure.Path), partialPrefix) {
 		failure.Path = path
 	}
 	return err

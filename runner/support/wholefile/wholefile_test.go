@@ -44,7 +44,9 @@ func wantFolder(t *testing.T, want string) {
 func TestAFailureLeavesTheOldFileAndNamesIt(t *testing.T) {
 	t.Chdir(t.TempDir())
 	check(t, Write("out", text("old")))
-	err := Write("out", func(file *os.File) error { return errors.Join(text("half")(file), file.Close(), text("more")(file)) })
+	err := Write("out", func(file *os.File) error {
+		return errors.Join(text("half")(file), file.Close(), text("more")(file))
+	})
 	if failure, ok := errors.AsType[*os.PathError](err); !ok || failure.Path != "out" {
 		t.Errorf("the error is %v", err)
 	}

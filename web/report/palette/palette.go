@@ -183,7 +183,9 @@ func (u *usedStrokes) take(colour string, marker plot.Marker) plot.Stroke {
 		}
 	}
 	u.patterns[pattern]++
-	return plot.Stroke{Colour: colour, Dash: plot.Dashes[pattern/plot.MarkerCount], Marker: plot.Marker(pattern%plot.MarkerCount + 1)}
+	return plot.Stroke{
+		Colour: colour, Dash: plot.Dashes[pattern/plot.MarkerCount], Marker: plot.Marker(pattern%plot.MarkerCount + 1),
+	}
 }
 
 // Distances between colours, as colourDistance measures them.
@@ -229,7 +231,7 @@ var candidateColours = sync.OnceValue(func() []plot.RGB {
 		for channel, weight := range [...]float64{0.2126, 0.7152, 0.0722} {
 			share := float64(i%levels) / (levels - 1)
 			colour[channel] = math.Round(255 * share)
-			luminance = luminance + weight*math.Pow(share, 2.2)
+			luminance += weight * math.Pow(share, 2.2)
 			i /= levels
 		}
 		if luminance > 0.14 && luminance < 0.42 {

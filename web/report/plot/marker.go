@@ -83,6 +83,8 @@ func (m Marker) Path(radius float64) string {
 	if m == 0 {
 		return ""
 	}
-	corners := lists.Map(m.Outline(), func(c [2]float64) string { return fmt.Sprintf("%.2f %.2f", radius*c[0], -radius*c[1]) })
+	corners := lists.Map(m.Outline(), func(c [2]float64) string {
+		return fmt.Sprintf("%.2f %.2f", radius*c[0], -radius*c[1])
+	})
 	return "M" + strings.Join(corners, "L") + "Z"
 }

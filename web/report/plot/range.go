@@ -10,7 +10,7 @@ import (
 type Extremes struct{ Least, LeastPositive, Greatest float64 }
 
 // NewExtremes has seen no value yet.
-func NewExtremes() Extremes { return extremes{num.Infinity, num.Infinity, -num.Infinity} }
+func NewExtremes() Extremes { return Extremes{num.Infinity, num.Infinity, -num.Infinity} }
 
 // Add passes over the values that are not finite.
 func (e *Extremes) Add(values ...num.Number) {

@@ -143,7 +143,9 @@ func (r Range) TickLabels(values []float64) []string {
 	if r.Log {
 		largest = 1e5
 	}
-	long := slices.ContainsFunc(values, func(x float64) bool { return x != 0 && (math.Abs(x) < 1e-3 || math.Abs(x) >= largest) })
+	long := slices.ContainsFunc(values, func(x float64) bool {
+		return x != 0 && (math.Abs(x) < 1e-3 || math.Abs(x) >= largest)
+	})
 	return lists.Map(values, func(x float64) string {
 		if long && x != 0 && x != 1 {
 			return num.ShortExponent.Replace(strconv.FormatFloat(x, 'e', -1, 64))

@@ -56,8 +56,9 @@ const eachTail = 0.025
 // fewestOrdered is the least count of values whose extremes hold the true median 95 times in 100.
 const fewestOrdered = 6
 
-// EstimateMedian takes one value for each seed, and sorts them. The interval's ends are two of the values, so it assumes
-// nothing of their distribution. Too few for that get Student's interval, of their logarithms if they are ratios.
+// EstimateMedian takes one value for each seed, and sorts them. The interval's ends are two of the values, so it
+// assumes nothing of their distribution. Too few for that get Student's interval, of their logarithms if they are
+// ratios.
 func EstimateMedian(values []float64, ratios bool) Estimate {
 	n := len(values)
 	e := Estimate{num.Number(Median(values)), num.Number(num.Missing), num.Number(num.Missing)}

@@ -20,7 +20,8 @@ type LaTeX struct {
 }
 
 var (
-	latexSymbols = strings.NewReplacer("η", `$\eta$`, "β", `$\beta$`, "×", `$\times$`, "≥ ", `$\geq$\,`, "≥", `$\geq$\,`, "≤ ", `$\leq$\,`,
+	latexSymbols = strings.NewReplacer("η", `$\eta$`, "β", `$\beta$`, "×",
+		`$\times$`, "≥ ", `$\geq$\,`, "≥", `$\geq$\,`, "≤ ", `$\leq$\,`,
 		"–", "--", "−", "$-$", "∞", `$\infty$`)
 	scientific = regexp.MustCompile(`\b(\d[\d.]*)e(-?\d+)\b`)
 	minusSign  = regexp.MustCompile(`(^|[ (])-(\d|\$)`)

@@ -24,7 +24,9 @@ type RecordField[Row any] struct {
 func NewRecords[Row any](rows []Row, fields []RecordField[Row]) Records {
 	return Records{
 		names: lists.Map(fields, func(f RecordField[Row]) string { return f.Name }),
-		rows:  lists.Map(rows, func(row Row) []any { return lists.Map(fields, func(f RecordField[Row]) any { return f.Value(row) }) }),
+		rows: lists.Map(rows, func(row Row) []any {
+			return lists.Map(fields, func(f RecordField[Row]) any { return f.Value(row) })
+		}),
 	}
 }
 

@@ -21,11 +21,18 @@ type Column[Row any] struct {
 	Cell  func(Row) string
 }
 
+// NewColumn lets a table state each column on one line.
+func NewColumn[Row any](title string, shown bool, cell func(Row) string) Column[Row] {
+	return Column[Row]{title, shown, cell}
+}
+
 // New fills the columns that are shown.
 func New[Row any](rows []Row, brief, details []Column[Row]) Table {
 	isShown := func(c Column[Row]) bool { return c.Shown }
 	columns := lists.Filter(slices.Concat(brief, details), isShown)
-	table := Table{Header: lists.Map(columns, func(c Column[Row]) string { return c.Title }), Brief: len(lists.Filter(brief, isShown))}
+	table := Table{
+		Header: lists.Map(columns, func(c Column[Row]) string { return c.Title }), Brief: len(lists.Filter(brief, isShown)),
+	}
 	for _, row := range rows {
 		table.Rows = append(table.Rows, lists.Map(columns, func(c Column[Row]) string { return c.Cell(row) }))
 	}
