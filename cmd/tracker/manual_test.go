@@ -17,6 +17,7 @@ const projectRoot = "../.."
 // manualGrid stands in for the reader's grid.toml, and is small.
 const manualGrid = `passes = 5
 seeds = 2
+confirm = 3
 [[problem]]
 name = "ridge"
 model = "linear"
@@ -62,9 +63,53 @@ func captures(pattern, text string) (found []string) {
 	return found
 }
 
+// block is a fenced block of a page. Its header is the language, and may go on to say what the reader does with it:
+// "toml > FILE" is saved, "toml >> FILE" is appended, and "diff FILE" is applied.
+type block struct {
+	header []string
+	text   string
+}
+
+func (b block) isShell() bool { return b.header[0] == "sh" || b.header[0] == "console" }
+
+func pageBlocks(t *testing.T, page string) (blocks []block) {
+	fenced := regexp.MustCompile("(?ms)^```(\\w[^\n]*)\n(.*?)^```")
+	for _, match := range fenced.FindAllStringSubmatch(readText(t, filepath.Join(projectRoot, page)), -1) {
+		blocks = append(blocks, block{strings.Fields(match[1]), match[2]})
+	}
+	return blocks
+}
+
 // codeBlocks returns the fenced blocks of one language in a file of the project.
-func codeBlocks(t *testing.T, page, language string) []string {
-	return captures("(?ms)^```"+language+"\n(.*?)^```", readText(t, filepath.Join(projectRoot, page)))
+func codeBlocks(t *testing.T, page, language string) (texts []string) {
+	for _, b := range pageBlocks(t, page) {
+		if b.header[0] == language {
+			texts = append(texts, b.text)
+		}
+	}
+	return texts
+}
+
+// editFile does to a file in dir what the block's header says, if anything.
+func (b block) editFile(t *testing.T, dir string) {
+	t.Helper()
+	if len(b.header) == 1 {
+		return
+	}
+	name, text := b.header[len(b.header)-1], b.text
+	switch {
+	case b.header[0] == "diff":
+		before := strings.Join(captures(`(?m)^[- ](.*\n)`, b.text), "")
+		after := strings.Join(captures(`(?m)^[+ ](.*\n)`, b.text), "")
+		text = readText(t, filepath.Join(dir, name))
+		if n := strings.Count(text, before); n != 1 {
+			t.Fatalf("%s has %q %d times", name, before, n)
+		}
+		text = strings.Replace(text, before, after, 1)
+	case b.header[1] == ">>":
+		text = readText(t, filepath.Join(dir, name)) + "\n" + b.text
+	}
+	writeFile(t, dir, name, text)
 }
 
 func withoutBlocks(text string) string {
@@ -105,7 +150,17 @@ func shellWords(line string) (words []string) {
 
 // manualCalls returns the arguments of each call of tracker in a page's shell blocks.
 func manualCalls(t *testing.T, page string) (calls [][]string) {
-	script := strings.ReplaceAll(strings.Join(codeBlocks(t, page, "(?:sh|console)"), ""), "\\\n", " ")
+	for _, b := range pageBlocks(t, page) {
+		calls = append(calls, b.calls()...)
+	}
+	return calls
+}
+
+func (b block) calls() (calls [][]string) {
+	if !b.isShell() {
+		return nil
+	}
+	script := strings.ReplaceAll(b.text, "\\\n", " ")
 	for _, line := range captures(`(?m)^(?:\$ )?(?:\w+=\S+ )*(?:go run \./cmd/)?tracker +(\S.*)`, script) {
 		calls = append(calls, shellWords(line))
 	}
@@ -136,40 +191,45 @@ func TestManualNamesRealCommandsAndFlags(t *testing.T) {
 	})
 }
 
-// TestManualCommands types each page's commands in order, in a folder that has a finished grid.
+// TestManualCommands saves each page's files and types its commands, in a folder that has a finished grid.
 func TestManualCommands(t *testing.T) {
 	eachPage(t, func(t *testing.T, page, _ string) {
-		calls := manualCalls(t, page)
-		if len(calls) == 0 || filepath.Base(page) == "sql.md" { // see TestSQLManual
+		hasOwnTest := slices.Contains([]string{sqlManual, firstStudy}, filepath.ToSlash(page))
+		if hasOwnTest || len(manualCalls(t, page)) == 0 {
 			return
 		}
 		dir := t.TempDir()
 		writeFile(t, dir, "grid.toml", manualGrid)
 		tracker(t, dir, "run", "grid.toml")
-		for _, args := range calls {
-			args = slices.DeleteFunc(args, func(arg string) bool { return arg == "--serve" || arg == "--open" })
-			if need := needOf(args); need != "" {
-				t.Logf("tracker %s needs %s", strings.Join(args, " "), need)
-			} else if args[0] == "init" {
-				initInNewFolder(t, args)
-			} else {
-				tracker(t, dir, expandPatterns(dir, args)...)
+		for _, b := range pageBlocks(t, page) {
+			b.editFile(t, dir)
+			for _, args := range b.calls() {
+				typeCall(t, dir, args)
 			}
 		}
 	})
 }
 
+func typeCall(t *testing.T, dir string, args []string) {
+	args = slices.DeleteFunc(args, func(arg string) bool { return arg == "--serve" || arg == "--open" })
+	if need := needOf(args); need != "" {
+		t.Logf("tracker %s needs %s", strings.Join(args, " "), need)
+	} else if args[0] == "init" {
+		initInNewFolder(t, args)
+	} else {
+		tracker(t, dir, expandPatterns(dir, args)...)
+	}
+}
+
 // needOf says what a call needs that the test does not have.
 func needOf(args []string) string {
-	line := strings.Join(args, " ")
 	switch {
-	case args[0] == "serve" || strings.Contains(line, "--addr") || strings.Contains(line, "--view"):
-		return "a server"
+	case args[0] == "serve":
+		return "a browser or a client"
 	case args[0] == "submit" && !slices.Contains(args, "--dry-run"):
 		return "a cluster"
-	case args[0] == "run" && !slices.Contains(args, "grid.toml"), args[0] == "import",
-		args[0] == "init" && slices.Contains(args, "--data") && !strings.HasSuffix(line, ".csv"):
-		return "the reader's own file"
+	case args[0] == "import" && !strings.HasSuffix(args[1], ".csv"):
+		return "MLflow's files"
 	}
 	return ""
 }

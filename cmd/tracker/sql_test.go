@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -37,14 +36,6 @@ func queriedFolder(t *testing.T) string {
 
 const sqlManual = "docs/sql.md"
 
-func sqlManualBlocks(t *testing.T, language string) []string {
-	blocks := codeBlocks(t, sqlManual, language)
-	if len(blocks) == 0 {
-		t.Fatalf("the manual has no %s", language)
-	}
-	return blocks
-}
-
 // otherProgram runs a program in dir and returns its output.
 func otherProgram(t *testing.T, dir, program string, args ...string) string {
 	t.Helper()
@@ -59,14 +50,14 @@ func otherProgram(t *testing.T, dir, program string, args ...string) string {
 
 func TestSQLManual(t *testing.T) {
 	dir := queriedFolder(t)
-	for line := range strings.Lines(strings.Join(sqlManualBlocks(t, "sh"), "")) {
-		words := regexp.MustCompile(`"[^"]*"|\S+`).FindAllString(line, -1)
-		for i := range words {
-			words[i] = strings.Trim(words[i], `"`)
-		}
-		tracker(t, dir, words[1:]...)
+	for _, args := range manualCalls(t, sqlManual) {
+		tracker(t, dir, args...)
 	}
-	for _, query := range sqlManualBlocks(t, "sql") {
+	queries := codeBlocks(t, sqlManual, "sql")
+	if len(queries) == 0 {
+		t.Fatal("the manual has no queries")
+	}
+	for _, query := range queries {
 		if r := tracker(t, dir, "sql", query); strings.Count(r.stdout, "\n") < 2 {
 			t.Errorf("no rows from\n%s", query)
 		}
@@ -80,6 +71,7 @@ func TestSQLManual(t *testing.T) {
 		}
 	}
 
+	tracker(t, dir, "export", "results.sqlite")
 	t.Run("sqlite3", func(t *testing.T) {
 		shell := testkit.Program(t, "sqlite3")
 		const query = `SELECT method, outcome, count(*) AS n, sum(iterations) AS i FROM runs GROUP BY 1, 2`
@@ -94,7 +86,8 @@ func TestSQLManual(t *testing.T) {
 
 	t.Run("pandas", func(t *testing.T) {
 		tracker(t, dir, "export", "iterates.csv")
-		otherProgram(t, dir, testkit.Python(t), "-c", sqlManualBlocks(t, "python")[0]+`
+		tracker(t, dir, "export", "data.npz")
+		otherProgram(t, dir, testkit.Python(t), "-c", codeBlocks(t, "docs/export.md", "python")[0]+`
 import numpy as np
 assert len(curves) > 100
 table = pd.read_sql("SELECT * FROM iterates", connection).astype(float)
