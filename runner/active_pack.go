@@ -30,11 +30,32 @@ func (w *worker) compute(ctx context.Context, g *group, c *cohort) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	a := w.newActivePack(g, c.runs)
+	var err error
+	if c.iteration >= 0 {
+		err = a.resume(c.checkpoints)
+	} else {
+		err = a.measure(nil)
+	}
+	between := int64(max(1, pauseCost/(a.packCost()/float64(g.schedule.steps+1))))
+	for pause := a.pack.Iteration + between; len(a.live) > 0 && err == nil; {
+		if a.pack.Iteration < pause {
+			err = a.advance(ctx, pause)
+		} else {
+			err = a.pause(ctx)
+			pause += between
+		}
+	}
+	return err
+}
+
+// newActivePack returns the runs at x₀, in the worker's memory.
+func (w *worker) newActivePack(g *group, runs []run) *activePack {
 	a := &activePack{worker: w, group: g, saved: time.Now()}
 	var settings []engine.Lane
 	var seeds []int64
 	logged, _ := g.schedule.counts()
-	for lane, r := range c.runs {
+	for lane, r := range runs {
 		settings = append(settings, g.lane(g.spec, r))
 		seeds = append(seeds, r.seed)
 		a.live = append(a.live, newLiveRun(r.key, g.goal(r.seed), lane, logged))
@@ -46,24 +67,9 @@ func (w *worker) compute(ctx context.Context, g *group, c *cohort) error {
 		Every: min(g.schedule.logEvery, g.schedule.steps), Distances: g.schedule.distanceAlways,
 		DivergenceLimit: g.problem.DivergenceLimit(),
 	}
-	w.buffer.open(g.metrics(), len(c.runs), g.schedule.steps+1)
+	w.buffer.open(g.metrics(), len(runs), g.schedule.steps+1)
 	w.buffer.series[distanceAt].absent = !a.hasOptimum()
-
-	start := a.measure
-	if c.iteration >= 0 {
-		start = func([]float64) error { return a.resume(c.checkpoints) }
-	}
-	err := start(nil)
-	between := int64(max(1, pauseCost/(a.packCost()/float64(g.schedule.steps+1))))
-	for pause := a.pack.Iteration + between; len(a.live) > 0 && err == nil; {
-		if a.pack.Iteration < pause {
-			err = a.advance(ctx, pause)
-		} else {
-			err = a.pause(ctx)
-			pause = pause + between
-		}
-	}
-	return err
+	return a
 }
 
 // goal is what the group's runs with a seed are judged by.
@@ -114,7 +120,8 @@ func (a *activePack) take(least int) []record.Update {
 	return updates
 }
 
-// pause does the chores that need not be done at any fixed iteration.
+// pause reports progress, saves the runs when that is due, and drops the lanes of runs that have ended.
+// None of that changes a bit, so it may come at any iteration.
 func (a *activePack) pause(ctx context.Context) error {
 	a.progress(float64(len(a.live)) * a.costBetween(a.reported, a.pack.Iteration))
 	a.reported = a.pack.Iteration

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"math"
 	"slices"
@@ -109,7 +108,7 @@ func declined(spec *Spec, lane Lane) string {
 }
 
 func advance(t testing.TB, pack *Pack, until int64) *Pack {
-	if _, err := pack.Advance(context.Background(), until, Logging{}); err != nil {
+	if _, err := pack.Advance(t.Context(), until, Logging{}); err != nil {
 		t.Fatal(err)
 	}
 	return pack

@@ -22,7 +22,7 @@ type Pack struct {
 
 	singleRow bool         // see Spec.singleRow
 	rows      []int32      // of the steps being taken, and some more
-	found     []lanes.Draw // the same, for steps that take them one at a time
+	found     []lanes.Draw // where those rows lie in memory, for steps that take them one at a time
 	counts    []float64    // of rows, where the batch is counted
 	model
 	*Memory
@@ -58,7 +58,7 @@ type Memory struct {
 	numbers      lanes.Array // the plan's, for one tile after another
 	uniform      []float64   // those that all lanes share, for each of the steps being taken
 	slopes       lanes.Array // of each output and row, at the snapshot or when it was last read
-	withG        lanes.Array // see scaledColumns
+	meanProducts lanes.Array // see scaledColumns
 	draws        draws
 	rowBlocks    predict.RowBlocks
 	trace        Trace
@@ -71,10 +71,10 @@ type Memory struct {
 // buffers hold a vector for each column, and are made when first needed.
 type buffers struct{ point, gradient lanes.Array }
 
-// NewPack returns the runs at x₀. They must have the same Form.
+// NewPack returns the runs at x₀. It panics unless they have the same Form.
 func NewPack(p *Problem, spec *Spec, runs []Lane) *Pack { return new(Memory).NewPack(p, spec, runs) }
 
-// NewPack is the function of that name, in this memory. The pack before it there is then of no more use.
+// NewPack makes a pack in this memory. The pack that had the memory before must not be used again.
 func (m *Memory) NewPack(p *Problem, spec *Spec, runs []Lane) *Pack {
 	return m.NewSeededPack(p, spec, runs, nil)
 }
@@ -92,10 +92,13 @@ func (m *Memory) NewSeededPack(p *Problem, spec *Spec, runs []Lane, seeds []int6
 		p = p.inEigenbasis()
 	}
 	pack := &Pack{
-		Problem: p, spec: spec, plan: plan, form: spec.Form(runs[0]), singleRow: spec.singleRow(),
+		Problem: p, spec: spec, plan: plan, form: spec.sharedForm(runs), singleRow: spec.singleRow(),
 		lanes: padded(runs, width), model: newModel(p, &m.rowBlocks), Memory: m,
 	}
 	if slices.ContainsFunc(seeds, func(seed int64) bool { return seed != spec.Seed }) {
+		if !spec.MixesSeeds() {
+			panic("engine: these runs cannot have different seeds in one pack")
+		}
 		pack.seeds = padded(seeds, width)
 		pack.drawnLoss = pack.loss.ByLane()
 	}
@@ -166,20 +169,15 @@ func (p *Pack) Advance(ctx context.Context, until int64, log Logging) (*Trace, e
 			p.nextEpoch()
 		}
 		steps := min(until, p.EpochEnd) - p.Iteration
-		steps = min(steps, flushEvery-p.Iteration%flushEvery, p.tiles[0].updater.stepsLeft())
+		steps = min(steps, flushEvery-p.Iteration%flushEvery)
+		for _, t := range p.tiles {
+			steps = min(steps, t.updater.stepsLeft())
+		}
 		if steps*int64(size) > roundRows {
 			steps = int64(max(1, roundRows/size))
 		}
-		if p.spec.counted() {
-			if err := p.countRows(ctx); err != nil {
-				return nil, err
-			}
-		} else if p.seeds != nil {
-			for _, t := range p.tiles {
-				t.ownRows.draw(p.Iteration*int64(size), int(steps)*size)
-			}
-		} else if p.spec.samples() {
-			p.rows, p.found = p.draws.from(p.Iteration*int64(size), int(steps)*size)
+		if err := p.drawRows(ctx, int(steps)); err != nil {
+			return nil, err
 		}
 		p.findUniform(&p.plan.Step, p.Iteration, steps)
 		slot := p.trace.extend(&p.Clock, steps, p.Iteration+steps == until)
@@ -192,4 +190,21 @@ func (p *Pack) Advance(ctx context.Context, until int64, log Logging) (*Trace, e
 	}
 	p.trace.finish()
 	return &p.trace, nil
+}
+
+// drawRows finds the rows of the next steps.
+func (p *Pack) drawRows(ctx context.Context, steps int) error {
+	size := p.spec.Shared.Batch
+	position := p.Iteration * int64(size)
+	switch {
+	case p.spec.counted():
+		return p.countRows(ctx)
+	case p.seeds != nil:
+		for _, t := range p.tiles {
+			t.ownRows.draw(position, steps*size)
+		}
+	case p.spec.samples():
+		p.rows, p.found = p.draws.from(position, steps*size)
+	}
+	return nil
 }

@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"context"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"tracker/runner/problem"
 )
@@ -27,10 +29,12 @@ func TestStepsWithinAreThoseThatAPackTakes(t *testing.T) {
 	}
 }
 
-// Counted one by one, these epochs would outlast the test.
+// Counted one by one, these epochs would outlast the deadline.
 func TestEqualEpochsAreNotCountedOneByOne(t *testing.T) {
 	p := solved(t, problem.Spec{Model: problem.Linear, Rows: 20, Features: 2})
-	steps := specFor(p, "svrg", 1, nil).StepsWithin(t.Context(), 3e12+2)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	steps := specFor(p, "svrg", 1, nil).StepsWithin(ctx, 3e12+2)
 	if steps != 40e12+20 {
 		t.Errorf("%d steps", steps)
 	}

@@ -34,13 +34,17 @@ func (p *Pack) Save(lane int) Saved {
 	return s
 }
 
-// Restore puts a new pack's first lanes in the states that saved gives, all at one iteration.
+// Restore puts a new pack's first lanes in the states that saved gives. It panics unless they are at one iteration.
 func (p *Pack) Restore(runs int, saved func(lane int) Saved) {
 	var s Saved
 	for lane := range p.lanes {
 		if lane < runs {
 			s = saved(lane)
 		}
+		if lane > 0 && s.Clock != p.Clock {
+			panic("engine: the runs of a pack were saved at different iterations")
+		}
+		p.Clock = s.Clock
 		t, inTile := p.tileOf(lane)
 		t.state.SetLane(inTile, s.State)
 		t.edges.SetLane(inTile, s.Edges)
@@ -48,7 +52,6 @@ func (p *Pack) Restore(runs int, saved func(lane int) Saved) {
 		t.stateNumbers().SetLane(inTile, s.Numbers)
 		t.updater.restore(inTile, &s)
 	}
-	p.Clock = s.Clock
 	if p.Epochs > 0 {
 		p.prepareSteps()
 	}

@@ -90,6 +90,17 @@ func (s *Spec) Form(lane Lane) Form {
 	return f
 }
 
+// sharedForm is the form of a pack's runs. A run in a pack of another form would silently get other bits.
+func (s *Spec) sharedForm(runs []Lane) Form {
+	form := s.Form(runs[0])
+	for _, run := range runs[1:] {
+		if s.Form(run) != form {
+			panic("engine: the runs of a pack differ in form")
+		}
+	}
+	return form
+}
+
 // stepsByLayer reports whether a layer's gradient is whole after one block of rows, and can be applied at once.
 func (s *Spec) stepsByLayer() bool {
 	return !predict.IsScalar(s.problem) && s.Plan.OnePass.Points == nil && s.rowsHeld() <= predict.LayerBlock

@@ -28,7 +28,7 @@ type tile struct {
 	storedSlopes lanes.Array // the tile's lanes of the pack's slopes
 	newSlopes    []float64   // the slopes of this step, for the table
 	meanChange   []float64   // the multiple of a row that the table's mean gains
-	scratch      []float64   // for one vector, within a call
+	laneSlopes   []float64   // the stored slope of each lane's own row
 
 	ownRows          *ownRows // where the lanes have different seeds
 	row              lanes.Row
@@ -59,7 +59,7 @@ func newTile(p *Pack, first, width int) *tile {
 		edges:      lanes.State{Array: p.edges.Part(first, width), Vectors: p.plan.EdgeVectors},
 		numbers:    p.numbers.Slice(len(p.tiles)*count, count),
 		blocks:     map[*method.Block][]stage{},
-		meanChange: lanes.NewVector(width, 0), scratch: lanes.NewVector(width, 0),
+		meanChange: lanes.NewVector(width, 0), laneSlopes: lanes.NewVector(width, 0),
 	}
 	t.state.Planar = wantsPlanarState(p, t.state.Array)
 	for index, value := range p.plan.Numbers {

@@ -60,7 +60,7 @@ func (t *tile) storedSlopesAt(output int, rows []int32) []float64 {
 	}
 	all := t.pack.slopes.Flat()[t.first:]
 	width := t.pack.Width()
-	stored := t.scratch[:len(rows)]
+	stored := t.laneSlopes[:len(rows)]
 	for lane, row := range rows {
 		stored[lane] = all[(first+int(row))*width+lane]
 	}
@@ -91,7 +91,7 @@ func (t *tile) updateTable(step int) {
 	}
 }
 
-// storeSlope puts the step's slope number i in the table, where storedSlopesAt finds it. It sets change to the
+// storeSlope puts the step's slope number i in the table, where storedSlopesAt finds it. It sets meanChange to the
 // multiple of the row which the mean must gain. A row drawn twice has no change left the second time.
 func (t *tile) storeSlope(i, output int, rows []int32) {
 	newSlopes := t.newSlopes[i*t.width:][:t.width]

@@ -21,8 +21,9 @@ type scaledColumns struct {
 	now    int64
 	steady bool // every lane's c stays as it is for the epoch, and in scale
 
-	// Where it pays, each row's product with a snapshot's g is kept in the pack's withG for the epoch.
-	knowsWithG []bool
+	// Where it pays, each row's product with a snapshot's g is kept in the pack's meanProducts for the epoch.
+	hasMeanProduct []bool
+	meanProduct    []float64 // the current row's, where they are not kept
 
 	oneStep []float64 // c, then k
 	z       lanes.Array
@@ -54,13 +55,14 @@ func newScaledColumns(t *tile) *scaledColumns {
 	s := &scaledColumns{
 		Scaled: p.k.NewScaled(t.state, correction, p.loss.Scalar), tile: t, drift: drift, w: t.state.Vector(0),
 		oneStep: make([]float64, 2*t.width), z: lanes.NewArray(p.spec.Shared.Batch, t.width),
+		meanProduct: lanes.NewVector(t.width, 0),
 	}
 	if correction != lanes.Plain {
 		s.g = t.state.Vector(method.MeanVector)
 	}
 	if t.state.Planar {
-		s.knowsWithG = make([]bool, p.train.Rows)
-		p.withG.Resize(p.train.Rows, t.width)
+		s.hasMeanProduct = make([]bool, p.train.Rows)
+		p.meanProducts.Resize(p.train.Rows, t.width)
 	}
 	// A wide pack or a large state gains nothing by taking many steps in a call: the time goes to memory.
 	small := t.width <= 8 && !t.state.Large()
@@ -78,7 +80,7 @@ func (s *scaledColumns) setCoefficients() {
 }
 
 func (s *scaledColumns) beginEpoch() {
-	clear(s.knowsWithG)
+	clear(s.hasMeanProduct)
 	strays := slices.ContainsFunc(s.C, func(c float64) bool { return !staysInScale(c) })
 	s.steady = !s.tile.pack.plan.OnePass.Varies && !strays
 }
@@ -141,14 +143,14 @@ func (s *scaledColumns) rowStep(request stepRequest) {
 func (s *scaledColumns) dot(z []float64, i int) *lanes.Row {
 	t, p := s.tile, s.tile.pack
 	row := t.sparseRow(i)
-	if s.knowsWithG == nil {
-		s.Dot(z, row, t.scratch, false)
+	if s.hasMeanProduct == nil {
+		s.Dot(z, row, s.meanProduct, false)
 		return row
 	}
-	known := &s.knowsWithG[p.rows[i]]
-	withG := p.withG.At(int(p.rows[i]))
-	p.k.Prefetch(withG, nil, nil)
-	s.Dot(z, row, withG, *known)
+	known := &s.hasMeanProduct[p.rows[i]]
+	product := p.meanProducts.At(int(p.rows[i]))
+	p.k.Prefetch(product, nil, nil)
+	s.Dot(z, row, product, *known)
 	*known = true
 	return row
 }

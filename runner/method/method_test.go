@@ -171,3 +171,29 @@ func TestScheduleFreeIsLinear(t *testing.T) {
 		}
 	}
 }
+
+// The engine rotates the data under a linear rule, so none may be called linear that depends on the basis.
+func TestOnlyRulesThatIgnoreTheBasisAreLinear(t *testing.T) {
+	const descent = "x = x - eta * gradient(x)"
+	for _, c := range []struct {
+		rule Definition
+		l1   float64
+		want bool
+	}{
+		{Definition{Step: descent}, 0, true},
+		{Definition{Step: descent, EpochLength: "n", EpochEnd: "x = x / 2"}, 0, true},
+		{Definition{Step: "x = shrink(x - eta * gradient(x), eta)"}, 0, true},
+		{Definition{Step: "x = shrink(x - eta * gradient(x), eta)"}, 0.1, false},
+		{Definition{Step: "x = x - eta * sign(gradient(x))"}, 0, false},
+		{Definition{Step: descent + " + 1"}, 0, false},
+		{Definition{Step: descent + " + v", Start: "v = x + 1"}, 0, false},
+		{Definition{Step: descent, EpochLength: "n", EpochEnd: "x = abs(x)"}, 0, false},
+		{Definition{Step: descent, EpochLength: "n", EpochEnd: "x = x - Dt(D(x))"}, 0, false},
+	} {
+		c.rule.Name = "own"
+		got := planned(compiled(t, c.rule), Shared{L1: c.l1}).Linear()
+		if got != c.want {
+			t.Errorf("%+v with l1 %g: Linear is %t", c.rule, c.l1, got)
+		}
+	}
+}

@@ -37,9 +37,8 @@ const largestSpectrum = 500
 // joint sets move to the joint step's.
 func (s *Solver) joint(ctx context.Context, b *sampling.Batch) error {
 	// A run that has diverged needs no exact step.
-	lengths := s.scratch[0]
-	s.k.Inner(lengths, s.Start, s.Start)
-	s.live = s.lanesWhere(func(lane int) bool { return lengths[lane] <= s.divergenceLimit })
+	s.k.Inner(s.lengths, s.Start, s.Start)
+	s.live = s.lanesWhere(func(lane int) bool { return s.lengths[lane] <= s.divergenceLimit })
 
 	plainLinear := s.Model.LeastSquares() && s.L1 == 0
 	left := ^laneSet(0)

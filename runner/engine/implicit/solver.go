@@ -29,7 +29,11 @@ type Solver struct {
 	rowSpace rowSpace
 	row      lanes.Row
 	spare    lanes.Array
-	scratch  [4][]float64
+
+	// By lane: a joint step's squared length at its start, and the number of rows that an averaged one divides by.
+	lengths, rowCount []float64
+	// By lane, for rowPush.
+	push, offset, weight, solution []float64
 }
 
 // Options describe the pack whose steps a solver takes.
@@ -53,17 +57,17 @@ type shared struct {
 func NewSolver(problem *Problem, options Options) *Solver {
 	p := &shared{problem, options}
 	s := &Solver{shared: p, precise: preciseNewton{shared: p}}
-	for _, v := range []*[]float64{&s.shrink, &s.reach, &s.threshold} {
+	for _, v := range []*[]float64{
+		&s.shrink, &s.reach, &s.threshold, &s.lengths, &s.rowCount, &s.push, &s.offset, &s.weight, &s.solution,
+	} {
 		*v = lanes.NewVector(p.Width, 0)
-	}
-	for i := range s.scratch {
-		s.scratch[i] = lanes.NewVector(p.Width, 0)
 	}
 	s.newton = &newton{shared: p, reach: s.reach, threshold: s.threshold}
 	return s
 }
 
-// FoldInL2 takes each lane's η, with the step's v in start. It rounds as a rule's prox does.
+// FoldInL2 turns a step of size η with an l2 term into one without, by shrinking Start and η alike.
+// It rounds as a rule's prox does.
 func (s *Solver) FoldInL2(etas []float64) {
 	for lane, eta := range etas {
 		s.shrink[lane] = 1 / (1 + float64(eta*s.L2))
@@ -108,12 +112,11 @@ func (s *Solver) averaged(ctx context.Context, b *sampling.Batch) error {
 		b.LoadRow(&s.row, i)
 		s.addRowMove(s.rowPush(b.Labels[i:]), b.Multiplicity(i))
 	}
-	rows := s.scratch[0]
 	if b.Drawn() > 1 {
-		for lane := range rows {
-			rows[lane] = b.Drawn()
+		for lane := range s.rowCount {
+			s.rowCount[lane] = b.Drawn()
 		}
-		s.k.Divide(s.Move, s.Move, lanes.Repeat(rows, b.Columns))
+		s.k.Divide(s.Move, s.Move, lanes.Repeat(s.rowCount, b.Columns))
 	}
 	return nil
 }
@@ -145,10 +148,7 @@ func (s *Solver) rowPush(label []float64) []float64 {
 		done             bool
 	}
 	var searches [lanes.MaxWidth]search
-	push := s.scratch[0]
-	offset := s.scratch[1]
-	weight := s.scratch[2]
-	solution := s.scratch[3]
+	push, offset, weight, solution := s.push, s.offset, s.weight, s.solution
 	for lane := range push {
 		push[lane] = 0
 		searches[lane] = search{low: math.Inf(-1), high: math.Inf(1), weight: math.NaN()}
