@@ -30,7 +30,7 @@ func (p *Plan) cut(chosen runSet, total float64, workers, narrowest int, widest 
 			runs := make([]run, 0, min(width, left))
 			for r := range g.among(chosen) {
 				runs = append(runs, r)
-				left = left - 1
+				left--
 				if len(runs) == cap(runs) {
 					if !yield(g.with(runs)) {
 						return
@@ -42,7 +42,7 @@ func (p *Plan) cut(chosen runSet, total float64, workers, narrowest int, widest 
 	}
 }
 
-// fairWidth is that of the packs of so many runs.
+// fairWidth halves width until a pack costs at most half a worker's share, so that the workers end together.
 func fairWidth(g *group, runs int, total float64, workers, narrowest, width int) int {
 	for workers > 1 && width > narrowest && float64(min(width, runs))*g.cost() > total/float64(2*workers) {
 		width /= 2

@@ -34,6 +34,7 @@
 // # Words
 //
 // A column is one weight's entry in each of the method's vectors. A slope is the derivative of a row's loss in the
-// row's output, so that a row's gradient is its slope times the row. A walk is one loop over the columns. The reach
-// of an implicit step is its η, once the l2 term is folded in.
+// row's output, so that a row's gradient is its slope times the row. A walk is one loop over the columns. A round
+// is the steps, on at most 128 rows, that each tile takes in its turn. A slot is a measured step's place in the trace.
+// The reach of an implicit step is its η, once the l2 term is folded in.
 package engine

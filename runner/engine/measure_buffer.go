@@ -14,32 +14,32 @@ type iterateBuffer struct {
 // open readies the buffer for so many lanes of iterates of the given width. Its capacity is one
 // iterate, which is of no use, if fewer than three would fit, if the buffer would be large,
 // or if the pack has several tiles, which do not reach an iterate together.
-func (s *iterateBuffer) open(p *Pack, together, width int) {
+func (b *iterateBuffer) open(p *Pack, together, width int) {
 	const mostNumbers = 1 << 19
 	const gap = 8 // a cache line, which keeps one lane's entries from crowding a few sets of the cache
-	s.k = p.k
-	s.width = width
-	s.count = 0
-	s.capacity = 1
+	b.k = p.k
+	b.width = width
+	b.count = 0
+	b.capacity = 1
 	if 3*width <= together && together*p.Dimension() <= mostNumbers && len(p.tiles) == 1 {
-		s.capacity = together / width
-		s.x.Resize(p.Dimension(), together+gap)
+		b.capacity = together / width
+		b.x.Resize(p.Dimension(), together+gap)
 	}
 }
 
 // next returns the place of so many more iterates.
-func (s *iterateBuffer) next(count int) lanes.Array {
-	s.count += count
-	return s.x.Lanes((s.count-count)*s.width, count*s.width)
+func (b *iterateBuffer) next(count int) lanes.Array {
+	b.count += count
+	return b.x.Lanes((b.count-count)*b.width, count*b.width)
 }
 
-func (s *iterateBuffer) full() bool { return s.count == s.capacity }
+func (b *iterateBuffer) full() bool { return b.count == b.capacity }
 
 // take empties the buffer. Any lanes beyond its iterates hold leftovers.
-func (s *iterateBuffer) take() lanes.Array {
-	used := s.count * s.width
-	s.count = 0
-	return s.x.Lanes(0, s.k.Width(used))
+func (b *iterateBuffer) take() lanes.Array {
+	used := b.count * b.width
+	b.count = 0
+	return b.x.Lanes(0, b.k.Width(used))
 }
 
 // HoldCapacity is how many more iterates the pack can hold. One too wide to gain by it holds none.

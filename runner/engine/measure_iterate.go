@@ -52,55 +52,56 @@ func (it *Iterate) SquaredDistance(out []float64) {
 func (it *Iterate) Gap(out []float64) {
 	p := it.pack
 	x := it.point()
-	form := it.pack.gap()
-	width, scale := x.Width, form.rootScale
-	sum, block := p.sums[0][:width], p.sums[1][:width]
+	terms := it.pack.gap()
+	width, scale := x.Width, terms.rootScale
+	sum, block := p.sum[:width], p.blockSum[:width]
 	clear(sum)
 	// Summing each block apart keeps the rounding of a long sum small.
 	addBlock := func() {
 		for lane := range width {
-			sum[lane] = sum[lane] + block[lane]
+			sum[lane] += block[lane]
 			block[lane] = 0
 		}
 	}
 	switch {
-	case form.bestLosses != nil:
+	case terms.bestLosses != nil:
 		scale = 1 / float64(p.train.Rows)
 		p.predictor.Outputs(p.train, x, func(from int, z lanes.Array) {
-			p.loss.Add(block, z, p.train.Labels[from:], form.bestLosses[from:])
+			p.loss.Add(block, z, p.train.Labels[from:], terms.bestLosses[from:])
 			addBlock()
 		})
-	case form.root != nil:
-		e := &p.gradient
+	case terms.root != nil:
+		e := &p.gradient // borrowed for x − x*
 		e.Resize(x.Count, width)
-		p.k.Affine(*e, x, p.ones, form.minusOptimum)
-		if form.triangular {
+		p.k.Affine(*e, x, p.ones, terms.minusOptimum)
+		if terms.triangular {
 			z := &p.rootProducts
-			z.Resize(form.root.Rows, width)
-			p.k.TriangularDots(*z, form.root, *e)
+			z.Resize(terms.root.Rows, width)
+			p.k.TriangularDots(*z, terms.root, *e)
 			p.k.AddDistance(sum, *z, p.zeros)
 			break
 		}
-		p.rowBlocks.Products(form.root, *e, func(_ int, z lanes.Array) {
+		p.rowBlocks.Products(terms.root, *e, func(_ int, z lanes.Array) {
 			p.k.AddDistance(block, z, p.zeros)
 			addBlock()
 		})
 	}
 
 	clear(out)
-	if form.hasQuadratic {
-		p.k.AddQuadratic(out, x, &form.quadratic)
+	if terms.hasQuadratic {
+		p.k.AddQuadratic(out, x, &terms.quadratic)
 	}
 	if p.Graph != nil {
 		p.onEdges.Resize(p.differences.Rows, width)
 		p.k.Dots(p.onEdges, p.differences, 0, x)
-		p.k.AddQuadratic(out, p.onEdges, &form.fused)
+		p.k.AddQuadratic(out, p.onEdges, &terms.fused)
 	}
 	for lane := range out {
 		out[lane] = math.FMA(sum[lane], scale, out[lane])
 		if out[lane] < 0 && p.onlyRounding(out[lane], x, lane) {
 			out[lane] = 0
 		}
+		// Rotating changes the gap at x₀ by rounding, and a run that stays there must have a relative gap of 1.
 		if p.rotatedInitialGap > 0 && p.Record.InitialGap > 0 {
 			out[lane] = out[lane] / p.rotatedInitialGap * p.Record.InitialGap
 		}

@@ -29,7 +29,7 @@ func (t *tile) keepProduct(z lanes.Array, i int) {
 	}
 	trace := &t.pack.trace
 	copy(trace.products.At(t.slot)[t.first:], z.At(0))
-	trace.labels[t.slot] = t.pack.found[i].Label[0]
+	trace.labels[t.slot] = t.pack.locations[i].Label[0]
 }
 
 // rowLoss sets out to the loss of step i's one row, whose product is z.
@@ -50,8 +50,8 @@ func (t *tile) addLoss(loss []float64, z lanes.Array, b *sampling.Batch, from in
 	}
 }
 
-// reserve readies the trace for up to so many steps from step i on, which give it nothing but their
-// products and, unless that is empty, their iterates. They are all logged, or none is measured.
+// reserve returns where one kernel call may leave the products and iterates of up to so many steps, from step i on.
+// Either all those steps are logged, or none is measured and iterates is empty.
 func (t *tile) reserve(i, most int) (products, iterates lanes.Array) {
 	trace := &t.pack.trace
 	if !trace.log.onlyEveryDistance() || trace.pending.capacity == 1 {
@@ -74,7 +74,7 @@ func (t *tile) unmeasured(i, most int) int {
 
 // passSlots moves on past logged steps, from step i on, whose products a kernel leaves in the trace.
 func (t *tile) passSlots(i, count int) {
-	for k, draw := range t.pack.found[i:][:count] {
+	for k, draw := range t.pack.locations[i:][:count] {
 		t.pack.trace.labels[t.slot+k] = draw.Label[0]
 	}
 	t.slot += count
@@ -82,7 +82,7 @@ func (t *tile) passSlots(i, count int) {
 
 func overflowed(loss float64) bool { return !(math.Abs(loss) < math.Inf(1)) }
 
-// logIterate sees to the distance of the iterate in the current slot, unless the step has measured it.
+// logIterate measures the distance of the iterate in the current slot, unless the step has done so.
 func (t *tile) logIterate(measured bool) {
 	trace := &t.pack.trace
 	var x lanes.Array
@@ -105,6 +105,7 @@ func (t *tile) logIterate(measured bool) {
 	}
 }
 
+// newlyOverflowed reports whether the step's loss has overflowed in a run that has not yet diverged.
 func (t *tile) newlyOverflowed() bool {
 	p, trace := t.pack, &t.pack.trace
 	if p.defersLosses() {
@@ -140,7 +141,7 @@ func (t *tile) measureDistances(x lanes.Array, slot, count int) {
 	t.findDivergences(x, slot, count)
 }
 
-// distances is the place for so many, from the tile's in a slot on.
+// distances is the place in the trace for so many distances, from the tile's first lane in a slot on.
 func (t *tile) distances(slot, count int) []float64 {
 	return t.pack.trace.distances.Flat()[slot*t.pack.Width()+t.first:][:count]
 }
@@ -152,13 +153,13 @@ func (t *tile) findDivergences(x lanes.Array, slot, count int) {
 		if distance <= trace.log.DivergenceLimit {
 			continue
 		}
-		e := Divergence{Lane: t.first + i%t.width, Tick: slot + i/t.width}
-		if trace.hasDiverged[e.Lane] || !trace.log.Distances && !overflowed(t.batchLoss()[i]) {
+		divergence := Divergence{Lane: t.first + i%t.width, Tick: slot + i/t.width}
+		if trace.hasDiverged[divergence.Lane] || !trace.log.Distances && !overflowed(t.batchLoss()[i]) {
 			continue
 		}
-		trace.hasDiverged[e.Lane] = true
-		trace.Divergences = append(trace.Divergences, e)
+		trace.hasDiverged[divergence.Lane] = true
+		trace.Divergences = append(trace.Divergences, divergence)
 		trace.diverged.Resize(x.Count, p.Width())
-		p.k.Copy(trace.diverged.Lanes(e.Lane, 1), x.Lanes(i, 1))
+		p.k.Copy(trace.diverged.Lanes(divergence.Lane, 1), x.Lanes(i, 1))
 	}
 }

@@ -22,7 +22,7 @@ type Pack struct {
 
 	singleRow bool         // see Spec.singleRow
 	rows      []int32      // of the steps being taken, and some more
-	found     []lanes.Draw // where those rows lie in memory, for steps that take them one at a time
+	locations []lanes.Draw // where those rows lie in memory, for steps that take them one at a time
 	counts    []float64    // of rows, where the batch is counted
 	model
 	*Memory
@@ -52,19 +52,19 @@ type perLane = [lanes.MaxWidth]float64
 
 // Memory is a pack's large arrays. Handing it from one pack to the next spares the system's work on new pages.
 type Memory struct {
-	states       lanes.Array
-	edges        lanes.Array // the state of the vectors on a graph's edges
-	onEdges      lanes.Array // scratch for one of those
-	numbers      lanes.Array // the plan's, for one tile after another
-	uniform      []float64   // those that all lanes share, for each of the steps being taken
-	slopes       lanes.Array // of each output and row, at the snapshot or when it was last read
-	meanProducts lanes.Array // see scaledColumns
-	draws        draws
-	rowBlocks    predict.RowBlocks
-	trace        Trace
-	held         iterateBuffer
-	rootProducts lanes.Array // scratch for a gap
-	sums         [2]perLane
+	states        lanes.Array
+	edges         lanes.Array // the state of the vectors on a graph's edges
+	onEdges       lanes.Array // scratch for one of those
+	numbers       lanes.Array // the plan's, for one tile after another
+	uniform       []float64   // those that all lanes share, for each of the steps being taken
+	slopes        lanes.Array // of each output and row, at the snapshot or when it was last read
+	meanProducts  lanes.Array // see scaledColumns
+	draws         draws
+	rowBlocks     predict.RowBlocks
+	trace         Trace
+	held          iterateBuffer
+	rootProducts  lanes.Array // scratch for a gap
+	sum, blockSum perLane     // scratch for a gap
 	buffers
 }
 
@@ -179,7 +179,7 @@ func (p *Pack) Advance(ctx context.Context, until int64, log Logging) (*Trace, e
 		if err := p.drawRows(ctx, int(steps)); err != nil {
 			return nil, err
 		}
-		p.findUniform(&p.plan.Step, p.Iteration, steps)
+		p.computeUniform(&p.plan.Step, p.Iteration, steps)
 		slot := p.trace.extend(&p.Clock, steps, p.Iteration+steps == until)
 		for _, t := range p.tiles {
 			if err := t.takeSteps(ctx, int(steps), slot); err != nil {
@@ -204,7 +204,7 @@ func (p *Pack) drawRows(ctx context.Context, steps int) error {
 			t.ownRows.draw(position, steps*size)
 		}
 	case p.spec.samples():
-		p.rows, p.found = p.draws.from(position, steps*size)
+		p.rows, p.locations = p.draws.from(position, steps*size)
 	}
 	return nil
 }

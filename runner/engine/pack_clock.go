@@ -45,9 +45,9 @@ func (s *Spec) StepsWithin(ctx context.Context, passes float64) int64 {
 		if s.Plan.HasEqualEpochs() && c.Epochs > 1 {
 			epochWork := c.Work - before
 			more := (budget - c.Work) / epochWork
-			c.Iteration = c.Iteration + more*c.Length
-			c.Work = c.Work + more*epochWork
-			c.Epochs = c.Epochs + more
+			c.Iteration += more * c.Length
+			c.Work += more * epochWork
+			c.Epochs += more
 		}
 	}
 }

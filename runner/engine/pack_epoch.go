@@ -38,7 +38,7 @@ func (p *Pack) prepareSteps() {
 
 // run runs a block between two steps. The tiles read the data together.
 func (p *Pack) run(b *method.Block) {
-	p.findUniform(b, p.Iteration, 1)
+	p.computeUniform(b, p.Iteration, 1)
 	for _, t := range p.tiles {
 		t.setUniform(b, 0)
 	}

@@ -10,14 +10,14 @@ import (
 	"tracker/runner/problem"
 )
 
-// differences returns D, which has no rows without a graph.
+// differences returns the graph's incidence matrix D, with a row for each edge. Without a graph it has no rows.
 func differences(p *problem.Problem) *dataset.Matrix {
 	d := &dataset.Matrix{Columns: p.Dimension(), Starts: []int{0}}
 	if p.Graph != nil {
 		for _, edge := range p.Graph.Edges {
 			d.Indices = append(d.Indices, edge[0], edge[1])
 			d.Values = append(d.Values, 1, -1)
-			d.Rows = d.Rows + 1
+			d.Rows++
 			d.Starts = append(d.Starts, len(d.Values))
 		}
 	}

@@ -42,7 +42,7 @@ func newOwnRows(t *tile) *ownRows {
 	return o
 }
 
-// LabelsPerRow is the number of entries that each row has in the tile's lists of rows.
+// listedPerRow is the number of entries that each row has in the tile's lists of rows.
 func (t *tile) listedPerRow() int {
 	if t.ownRows != nil {
 		return t.width

@@ -12,11 +12,11 @@ import (
 // looking many up in one loop overlaps the waits, and leaves time to prefetch their values.
 type draws struct {
 	sampling.Stream
-	ahead    int   // how many rows beyond those of the current steps are known
-	position int64 // of the first
-	rows     []int32
-	all      *sampling.Batch // where they are found, for steps that take them one at a time
-	found    []lanes.Draw
+	ahead     int   // how many rows beyond those of the current steps are known
+	position  int64 // of the first
+	rows      []int32
+	all       *sampling.Batch // the problem's rows, if steps take them one at a time
+	locations []lanes.Draw    // where each of rows lies in all
 }
 
 func (d *draws) open(p *Pack) {
@@ -25,7 +25,7 @@ func (d *draws) open(p *Pack) {
 	d.position = 0
 	d.rows = d.rows[:0]
 	d.all = nil
-	d.found = d.found[:0]
+	d.locations = d.locations[:0]
 	if len(p.tiles) > 1 {
 		d.ahead = roundRows
 	}
@@ -38,7 +38,7 @@ func (d *draws) open(p *Pack) {
 func (d *draws) from(position int64, count int) ([]int32, []lanes.Draw) {
 	offset := int(position - d.position)
 	if offset+count+d.ahead <= len(d.rows) {
-		return d.rows[offset:], d.found[min(offset, len(d.found)):]
+		return d.rows[offset:], d.locations[min(offset, len(d.locations)):]
 	}
 	size := count + d.ahead + int(min(16+position, 3*roundRows)) // a short run needs few
 	d.position = position
@@ -47,22 +47,23 @@ func (d *draws) from(position int64, count int) ([]int32, []lanes.Draw) {
 	if d.all == nil {
 		return d.rows, nil
 	}
-	d.found = slices.Grow(d.found[:0], size)[:size]
-	found := d.found
+	d.locations = slices.Grow(d.locations[:0], size)[:size]
+	// In locals, so that the loop need not load them again.
+	locations := d.locations
 	starts := d.all.Starts
 	labels := d.all.Labels
 	norms := d.all.Norms
 	columns := d.all.Columns
 	for k, i := range d.rows {
-		f := &found[k]
-		f.Label[0], f.Norm[0] = labels[i], norms[i]
+		at := &locations[k]
+		at.Label[0], at.Norm[0] = labels[i], norms[i]
 		if starts != nil {
-			f.From, f.To = starts[i], starts[i+1]
+			at.From, at.To = starts[i], starts[i+1]
 		} else {
-			f.From, f.To = int(i)*columns, int(i+1)*columns
+			at.From, at.To = int(i)*columns, int(i+1)*columns
 		}
 	}
-	return d.rows, d.found
+	return d.rows, d.locations
 }
 
 // counted reports whether a batch is held as its different rows and how often each was drawn.
@@ -89,12 +90,12 @@ func (p *Pack) countRows(ctx context.Context) error {
 	return nil
 }
 
-// find sets row to the one at index i among the pack's.
-func (p *Pack) find(row *lanes.Row, i int) *lanes.Row {
-	f, all := &p.found[i], p.train
-	row.Values = all.Values[f.From:f.To]
+// rowAt sets row to the one at index i among the pack's.
+func (p *Pack) rowAt(row *lanes.Row, i int) *lanes.Row {
+	at, all := &p.locations[i], p.train
+	row.Values = all.Values[at.From:at.To]
 	if all.Sparse() {
-		row.Indices = all.Indices[f.From:f.To]
+		row.Indices = all.Indices[at.From:at.To]
 	} else {
 		row.Indices = p.columns
 	}
@@ -106,7 +107,7 @@ func (t *tile) rowOf(row *lanes.Row, i int) *lanes.Row {
 	if t.ownRows != nil {
 		return t.ownRows.row(i)
 	}
-	return t.pack.find(row, i)
+	return t.pack.rowAt(row, i)
 }
 
 // drawn returns that row's number, label and squared norm, or those of each lane's own.
@@ -115,16 +116,16 @@ func (t *tile) drawn(i int) (rows []int32, labels, norms []float64) {
 		b := t.batchOf(t.rowsOf(i), false)
 		return b.ByLane, b.Labels, b.Norms
 	}
-	found := &t.pack.found[i]
-	return t.pack.rows[i : i+1], found.Label[:], found.Norm[:]
+	location := &t.pack.locations[i]
+	return t.pack.rows[i : i+1], location.Label[:], location.Norm[:]
 }
 
-// sparseRow finds a sparse row. For a large state it lets the kernels look ahead into the next one,
+// sparseRow returns the row of step i. For a large state it lets the kernels look ahead into the next one,
 // except in a single lane, where the copy would cost more than it saves.
 func (t *tile) sparseRow(i int) *lanes.Row {
-	row := t.pack.find(&t.row, i)
+	row := t.pack.rowAt(&t.row, i)
 	if t.state.Large() && t.width > 1 {
-		next := &t.pack.found[i+1]
+		next := &t.pack.locations[i+1]
 		n := len(row.Indices)
 		t.lookAheadColumns = append(slices.Grow(t.lookAheadColumns[:0], n+lanes.LookAhead), row.Indices...)
 		copy(t.lookAheadColumns[n:n+lanes.LookAhead], t.pack.train.Indices[next.From:next.To])
@@ -140,12 +141,12 @@ func (t *tile) prefetch(i int) {
 	}
 	p, all := t.pack, t.pack.train
 	later := i + p.draws.ahead
-	f := &p.found[later]
-	values := all.Values[f.From:f.To]
+	at := &p.locations[later]
+	values := all.Values[at.From:at.To]
 	var indices []int32
 	var stored []float64
 	if all.Sparse() {
-		indices = all.Indices[f.From:f.To]
+		indices = all.Indices[at.From:at.To]
 	} else if len(p.tiles) > 1 {
 		from, to := t.shareOfRow()
 		values = values[from:to]

@@ -29,10 +29,10 @@ type Spec struct {
 	Shared method.Shared
 	Plan   *method.Plan
 
-	options  Options
-	problem  *problem.Problem
-	drift    *program.Drift   // where steps can be lazy
-	idleStep *program.Program // on sparse rows, that of a column which they do not touch
+	options    Options
+	problem    *problem.Problem
+	lazyUpdate *program.LazyUpdate // where steps can be lazy
+	idleStep   *program.Program    // on sparse rows, that of a column which they do not touch
 }
 
 // Lane is what the runs of a pack do not share.
@@ -61,7 +61,7 @@ func NewSpec(p *problem.Problem, m *method.Method, o Options) *Spec {
 	if onePass != nil && s.samplesSparseRows() {
 		s.idleStep = onePass.Program.WithoutGradient()
 		if !s.counted() {
-			s.drift = program.DriftOf(onePass.Program)
+			s.lazyUpdate = program.LazyUpdateOf(onePass.Program)
 		}
 	}
 	return s

@@ -22,7 +22,7 @@ func (s *Spec) Costs(form Form) Costs {
 	touched := columns
 	if form.lazy() {
 		touched = 2 * s.batchWeights()
-		c.Distance *= float64(1 + 2*s.drift.Coefficients) // the iterate must be brought up to date
+		c.Distance *= float64(1 + 2*s.lazyUpdate.Coefficients) // the iterate must be brought up to date
 	}
 	if form.updating == activeSetUpdates && !s.Plan.OnePass.Varies {
 		// Steps in registers are cheap, but a distance makes every column take its step in memory.

@@ -66,7 +66,7 @@ func (s *Spec) Form(lane Lane) Form {
 	}
 
 	var numbers []float64
-	if s.drift != nil || o.Slope == method.Solved {
+	if s.lazyUpdate != nil || o.Slope == method.Solved {
 		first := method.Time{Steps: s.Steps, EpochLength: s.Plan.EpochLength(s.Seed, 0)}
 		numbers = s.Plan.NumbersAt(lane.Eta, lane.Beta, first, make([]float64, 0, 64))
 	}
@@ -119,7 +119,7 @@ func (s *Spec) chains() bool {
 func (s *Spec) chooseUpdating(numbers []float64) updating {
 	o := s.Plan.OnePass
 	columns := float64(s.problem.Dimension())
-	d := s.drift
+	d := s.lazyUpdate
 	if d != nil {
 		first := make([]float64, d.Coefficients)
 		d.OneStep(first, 1, numbers, 1)
@@ -148,7 +148,7 @@ func (s *Spec) chooseUpdating(numbers []float64) updating {
 // canScale reports whether only x moves, and the only other vector in its step is the mean gradient.
 func (s *Spec) canScale() bool {
 	o := s.Plan.OnePass
-	g, fixed := s.drift.Fixed()
-	return s.drift.Scales() && predict.IsScalar(s.problem) && o.Slope != method.Solved && o.Points == nil &&
+	g, fixed := s.lazyUpdate.Fixed()
+	return s.lazyUpdate.Scales() && predict.IsScalar(s.problem) && o.Slope != method.Solved && o.Points == nil &&
 		fixed == o.Slope.Corrected() && (!fixed || g == method.MeanVector)
 }

@@ -57,14 +57,14 @@ func (t *tile) readPoint(columns []int32) lanes.Array {
 // sumGradient sets out to the sum of a batch's gradients, in its weights, and adds its mean loss to loss
 // unless that is nil.
 func (t *tile) sumGradient(
-	out *lanes.Array, l *slopeRule, b *sampling.Batch, rows []int32, point lanes.Array, loss []float64,
+	out *lanes.Array, rule *slopeRule, b *sampling.Batch, rows []int32, point lanes.Array, loss []float64,
 ) {
 	out.Resize(len(b.WeightList), t.width)
-	t.pack.predictor.Gradient(*out, b, point, t.slopesOf(l, b, rows, loss))
+	t.pack.predictor.Gradient(*out, b, point, t.slopesOf(rule, b, rows, loss))
 }
 
 // slopesOf returns what turns the outputs of a block of the batch into their weighted slopes.
-func (t *tile) slopesOf(l *slopeRule, b *sampling.Batch, rows []int32, loss []float64) func(from int, z lanes.Array) {
+func (t *tile) slopesOf(rule *slopeRule, b *sampling.Batch, rows []int32, loss []float64) predict.BlockFunc {
 	p := t.pack
 	return func(from int, z lanes.Array) {
 		var block []int32
@@ -75,7 +75,7 @@ func (t *tile) slopesOf(l *slopeRule, b *sampling.Batch, rows []int32, loss []fl
 		if loss != nil {
 			t.addLoss(loss, z, b, from)
 		}
-		t.toSlopes(l, z, b.Labels[first:], b.Norms[first:], block)
+		t.toSlopes(rule, z, b.Labels[first:], b.Norms[first:], block)
 		for i := range p.outputs {
 			p.loss.Weigh(p.output(z, i), b, from)
 		}
@@ -100,7 +100,7 @@ func (s *batchSteps) step(_ context.Context, request stepRequest) (bool, error) 
 	p := s.pack
 	rows := s.rowsOf(request.index)
 	b := s.batchOf(rows, p.form.updating != eagerUpdates)
-	s.columns.ready(b.WeightList)
+	s.columns.prepare(b.WeightList)
 	s.sumGradient(&s.gradient, &s.slopeRule, b, rows, s.readPoint(b.WeightList), s.wantedLoss(request))
 	if s.others != nil {
 		p.k.Scale(s.gradient, s.weight, s.gradient)
@@ -159,7 +159,7 @@ func newSolver(p *Pack) *implicit.Solver {
 func (s solvedSteps) step(ctx context.Context, request stepRequest) (bool, error) {
 	b := s.batchOf(s.rowsOf(request.index), true)
 	solver := s.solver
-	s.columns.ready(b.ColumnList)
+	s.columns.prepare(b.ColumnList)
 	solver.Start.Resize(b.Columns, s.width)
 	s.walk.Read(solver.Start, b.ColumnList)
 	s.addLossAt(s.wantedLoss(request), b, solver.Start)

@@ -31,6 +31,7 @@ func (t *tile) newRowLoop() *rowLoop {
 	}
 }
 
+// takeMany is a tile's. A round's first step is left out, since no walk before it has read its row.
 func (l *rowLoop) takeMany(i, most int) int {
 	p, trace := l.pack, &l.pack.trace
 	loop := l.plain
@@ -48,7 +49,7 @@ func (l *rowLoop) takeMany(i, most int) int {
 		distances := l.ownLanes(trace.distances.Slice(l.slot, count))
 		loop().Measure(products, distances, trace.log.DivergenceLimit)
 	}
-	taken := loop().Run(count, p.rows[i:], p.found[i:], p.uniform[i*len(p.plan.Step.Uniform):])
+	taken := loop().Run(count, p.rows[i:], p.locations[i:], p.uniform[i*len(p.plan.Step.Uniform):])
 	if logged {
 		l.passSlots(i, taken)
 		l.findDivergences(l.state.Vector(0), l.slot-1, 1)

@@ -14,7 +14,8 @@ import (
 // quadraticReader stands in for the rows on a problem that has none. A step sees the gradient Au − b + ε.
 type quadraticReader struct {
 	*tile
-	shift, noisy []float64 // −b + ε, and room for it
+	shift []float64 // −b + ε
+	noisy []float64 // the memory of shift, where there is noise
 }
 
 // drawNoise draws the ε of step i, which all its reads share.
@@ -34,19 +35,19 @@ func (q *quadraticReader) drawNoise(i int) {
 }
 
 // read returns the gradient at u or, for a solved step, its move. It adds the loss at u to loss, unless that is nil.
-func (q *quadraticReader) read(l *slopeRule, u lanes.Array, loss []float64, s *implicit.Solver) lanes.Array {
+func (q *quadraticReader) read(rule *slopeRule, u lanes.Array, loss []float64, s *implicit.Solver) lanes.Array {
 	p := q.pack
 	if loss != nil {
 		p.k.AddQuadratic(loss, u, &p.gap().loss)
 	}
-	if l.slope != method.Solved {
+	if rule.slope != method.Solved {
 		q.gradient.Resize(u.Count, q.width)
 		p.k.Affine(q.gradient, u, p.Bowl.Eigenvalues, q.shift)
 		return q.gradient
 	}
 	s.Start.Resize(u.Count, q.width)
 	p.k.Copy(s.Start, u)
-	s.FoldInL2(l.reach)
+	s.FoldInL2(rule.reach)
 	s.SolveDiagonal(p.Bowl.Eigenvalues, q.shift)
 	return s.Move
 }

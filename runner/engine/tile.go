@@ -150,7 +150,7 @@ func (t *tile) takeSteps(ctx context.Context, steps, slot int) error {
 			t.numbersAfter(iteration + 1)
 		}
 		if last {
-			t.updater.tidy(iteration + 1)
+			t.updater.endRound(iteration + 1)
 		}
 		if logged {
 			t.logIterate(hasDistance)

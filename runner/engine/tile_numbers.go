@@ -14,8 +14,9 @@ func (t *tile) stateNumbers() lanes.Array {
 	return t.numbers.Slice(method.FirstStateNumber, t.pack.plan.StateNumbers).Lanes(0, t.width)
 }
 
-// findUniform works out, once for all the tiles, a block's uniform numbers at some iterations.
-func (p *Pack) findUniform(b *method.Block, from, count int64) {
+// computeUniform works out a block's uniform numbers for so many iterations. These are the same in every lane, as a
+// schedule's factor is, and so are worked out once for all the tiles.
+func (p *Pack) computeUniform(b *method.Block, from, count int64) {
 	p.uniform = p.uniform[:0]
 	for i := from; i < from+count && len(b.Uniform) > 0; i++ {
 		at := method.Time{Step: i, Steps: p.spec.Steps, Epoch: p.Epochs - 1, EpochLength: p.Length}
@@ -23,7 +24,7 @@ func (p *Pack) findUniform(b *method.Block, from, count int64) {
 	}
 }
 
-// setUniform takes those of the iteration with the given index among them.
+// setUniform gives the tile the uniform numbers of one of those iterations.
 func (t *tile) setUniform(b *method.Block, index int) {
 	for k, at := range b.Uniform {
 		fill(t.number(at), t.pack.uniform[index*len(b.Uniform)+k])

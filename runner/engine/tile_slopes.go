@@ -16,21 +16,21 @@ func (t *tile) newSlopeRule(slope method.Slope, shrink, reach int32) slopeRule {
 }
 
 // toSlopes replaces the products z of the given rows.
-func (t *tile) toSlopes(l *slopeRule, z lanes.Array, labels, norms []float64, rows []int32) {
-	if l.slope == method.Implicit {
-		t.pack.drawnLoss.Scalar.ImplicitSlopes(z, l.shrink, l.reach, labels, norms)
+func (t *tile) toSlopes(rule *slopeRule, z lanes.Array, labels, norms []float64, rows []int32) {
+	if rule.slope == method.Implicit {
+		t.pack.drawnLoss.Scalar.ImplicitSlopes(z, rule.shrink, rule.reach, labels, norms)
 		return
 	}
 	t.pack.drawnLoss.Slopes(z, labels)
-	if l.slope.Corrected() {
+	if rule.slope.Corrected() {
 		t.correct(z, rows)
 	}
 }
 
 // toSlope replaces the product z of the one row of step i.
-func (t *tile) toSlope(l *slopeRule, z lanes.Array, i int) {
+func (t *tile) toSlope(rule *slopeRule, z lanes.Array, i int) {
 	rows, labels, norms := t.drawn(i)
-	t.toSlopes(l, z, labels, norms, rows)
+	t.toSlopes(rule, z, labels, norms, rows)
 }
 
 // correct turns the slopes of the given rows into their differences from the stored ones.

@@ -9,32 +9,35 @@ import (
 // An updater decides when a tile's columns take their steps. One that is lazy lets them fall behind, so that a sparse
 // step costs only its rows' non-zeros.
 type updater interface {
-	// setCoefficients takes in those of the next steps, and beginEpoch follows an epoch's first.
+	// setCoefficients is called when the step's coefficients have changed.
 	setCoefficients()
+	// beginEpoch is called before an epoch's first step.
 	beginEpoch()
-	// stepsLeft is how many steps may be taken before tidy, which does what falls due at fixed iterations.
+	// stepsLeft is the most steps that may be taken before the next endRound.
 	stepsLeft() int64
-	tidy(iteration int64)
+	// endRound does what falls due at fixed iterations, such as flushing negligible numbers to zero.
+	endRound(iteration int64)
 	// catchUpAll brings every column up to date.
 	catchUpAll()
 	// peek sets out to the iterate. It changes nothing, or a run's bits would depend on when it was measured.
 	peek(out lanes.Array)
 
-	// resume follows restore for every lane, and beginEpoch.
 	save(lane int, to *Saved)
 	restore(lane int, from *Saved)
+	// resume is called once every lane is restored and the epoch has begun.
 	resume()
 }
 
 // A columnUpdater is an updater that applies a one-pass step to the columns.
 type columnUpdater interface {
 	updater
-	// ready lets the listed columns be read, and take steps with a gradient that is zero in all others.
-	ready(columns []int32)
+	// prepare brings the listed columns up to date, so that a step can read them.
+	prepare(columns []int32)
+	// take takes a step whose gradient is zero outside the listed columns.
 	take(gradient lanes.Array, columns []int32)
 	// rowDot sets z to the product of the read point with the row of step i, and returns that row.
-	// rowStep then steps with the gradient slope × row.
 	rowDot(z []float64, i int) *lanes.Row
+	// rowStep then steps with the gradient slope × row.
 	rowStep(slope []float64, row *lanes.Row)
 }
 
@@ -51,9 +54,9 @@ func (eagerColumns) catchUpAll()         {}
 func (eagerColumns) save(int, *Saved)    {}
 func (eagerColumns) restore(int, *Saved) {}
 func (eagerColumns) resume()             {}
-func (eagerColumns) ready([]int32)       {}
+func (eagerColumns) prepare([]int32)     {}
 
-func (e eagerColumns) tidy(iteration int64) {
+func (e eagerColumns) endRound(iteration int64) {
 	if iteration%flushEvery == 0 {
 		e.tile.pack.k.Flush(e.tile.state.Array)
 		e.tile.pack.k.Flush(e.tile.edges.Array)

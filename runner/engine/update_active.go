@@ -6,10 +6,10 @@ import (
 	"tracker/runner/lanes"
 )
 
-// activeColumns takes steps on sparse data that have no short cut, such as Adam's or those with l1 and momentum.
-// A column that no row touches falls behind, and later takes its steps in one go, without leaving the registers.
-// With l1 most columns come to rest at zero, where such a step changes no bit. They are left out until a row or
-// an epoch wakes them.
+// activeColumns is an active set. It takes steps on sparse data that have no closed form, such as Adam's or those
+// with l1 and momentum. A column that no row touches falls behind, and later takes its steps in one go, without leaving
+// the registers. With l1 most columns come to rest at zero, where such a step changes no bit. They are left out until
+// a row or an epoch wakes them.
 type activeColumns struct {
 	eagerColumns
 	idle *lanes.Step // the step of a column that has no gradient
@@ -22,7 +22,7 @@ type activeColumns struct {
 	position []int32    // for each of the problem's columns, one more than its position among those
 	reached  []int32    // for each touched column, how many of the steps it has taken
 	swaps    [][2]int32 // of positions, to be undone: columns in order are faster to walk
-	group    []int32
+	group    []int32    // scratch for catchUp
 }
 
 func newActiveColumns(t *tile) *activeColumns {
@@ -33,128 +33,127 @@ func newActiveColumns(t *tile) *activeColumns {
 	}
 }
 
-func (m *activeColumns) beginEpoch() {
-	m.columns = append(m.columns[:0], m.tile.pack.columns...)
-	m.renumber()
+func (a *activeColumns) beginEpoch() {
+	a.columns = append(a.columns[:0], a.tile.pack.columns...)
+	a.renumber()
 }
 
 // renumber follows a change to the list while no column is behind.
-func (m *activeColumns) renumber() {
-	for i, column := range m.columns {
-		m.position[column] = int32(i + 1)
+func (a *activeColumns) renumber() {
+	for i, column := range a.columns {
+		a.position[column] = int32(i + 1)
 	}
-	m.untouched = len(m.columns)
+	a.untouched = len(a.columns)
 }
 
-func (m *activeColumns) swap(i, j int32) {
-	a, b := m.columns[i], m.columns[j]
-	m.columns[i] = b
-	m.columns[j] = a
-	m.position[a] = j + 1
-	m.position[b] = i + 1
+func (a *activeColumns) swap(i, j int32) {
+	a.columns[i], a.columns[j] = a.columns[j], a.columns[i]
+	a.position[a.columns[i]] = i + 1
+	a.position[a.columns[j]] = j + 1
 }
 
-func (m *activeColumns) ready(columns []int32) {
+func (a *activeColumns) prepare(columns []int32) {
 	for _, column := range columns {
-		switch position := m.position[column] - 1; {
+		switch position := a.position[column] - 1; {
 		case position < 0:
-			m.columns = append(m.columns, column)
-			m.position[column] = int32(len(m.columns))
-			m.reached[column] = m.steps
-		case int(position) < m.untouched:
-			m.untouched--
-			m.swaps = append(m.swaps, [2]int32{position, int32(m.untouched)})
-			m.reached[column] = 0
-			m.swap(position, int32(m.untouched))
+			a.columns = append(a.columns, column)
+			a.position[column] = int32(len(a.columns))
+			a.reached[column] = a.steps
+		case int(position) < a.untouched:
+			a.untouched--
+			a.swaps = append(a.swaps, [2]int32{position, int32(a.untouched)})
+			a.reached[column] = 0
+			a.swap(position, int32(a.untouched))
 		}
 	}
-	m.catchUp(columns)
+	a.catchUp(columns)
 }
 
 // catchUp takes the missing steps of some touched columns. For each power of two, those that lack it go together.
-func (m *activeColumns) catchUp(columns []int32) {
-	m.group = slices.Grow(m.group[:0], len(columns))[:len(columns)]
-	for power := int32(1); power <= m.steps; power *= 2 {
+func (a *activeColumns) catchUp(columns []int32) {
+	a.group = slices.Grow(a.group[:0], len(columns))[:len(columns)]
+	for power := int32(1); power <= a.steps; power *= 2 {
 		count := 0
 		for _, column := range columns {
-			m.group[count] = column
-			count += int(min((m.steps-m.reached[column])&power, 1))
+			a.group[count] = column
+			// Without a branch, which would be mispredicted.
+			count += int(min((a.steps-a.reached[column])&power, 1))
 		}
-		m.idle.Repeat(m.group[:count], int(power))
+		a.idle.Repeat(a.group[:count], int(power))
 	}
 	for _, column := range columns {
-		m.reached[column] = m.steps
+		a.reached[column] = a.steps
 	}
 }
 
 // stepTaken follows a step in the listed columns.
-func (m *activeColumns) stepTaken(columns []int32) {
-	m.steps++
+func (a *activeColumns) stepTaken(columns []int32) {
+	a.steps++
 	for _, column := range columns {
-		m.reached[column] = m.steps
+		a.reached[column] = a.steps
 	}
-	if m.tile.pack.plan.OnePass.Varies { // the next step has other coefficients
-		m.catchUpAll()
+	if a.tile.pack.plan.OnePass.Varies { // the next step has other coefficients
+		a.catchUpAll()
 	}
 }
 
-func (m *activeColumns) take(gradient lanes.Array, columns []int32) {
-	m.tile.walk.Take(gradient, columns)
-	m.stepTaken(columns)
+func (a *activeColumns) take(gradient lanes.Array, columns []int32) {
+	a.tile.walk.Take(gradient, columns)
+	a.stepTaken(columns)
 }
 
-func (m *activeColumns) rowDot(z []float64, i int) *lanes.Row {
-	row := m.tile.pack.find(&m.tile.row, i)
-	m.ready(row.Indices)
-	m.tile.walk.RowDot(z, row)
+func (a *activeColumns) rowDot(z []float64, i int) *lanes.Row {
+	row := a.tile.pack.rowAt(&a.tile.row, i)
+	a.prepare(row.Indices)
+	a.tile.walk.RowDot(z, row)
 	return row
 }
 
-func (m *activeColumns) rowStep(slope []float64, row *lanes.Row) {
-	m.tile.walk.RowStep(slope, row)
-	m.stepTaken(row.Indices)
+func (a *activeColumns) rowStep(slope []float64, row *lanes.Row) {
+	a.tile.walk.RowStep(slope, row)
+	a.stepTaken(row.Indices)
 }
 
 // catchUpAll changes no bit of what is to come, since catching up takes the very same steps.
-func (m *activeColumns) catchUpAll() {
-	if m.steps == 0 {
+func (a *activeColumns) catchUpAll() {
+	if a.steps == 0 {
 		return
 	}
-	m.idle.Repeat(m.columns[:m.untouched], int(m.steps))
-	m.catchUp(m.columns[m.untouched:])
-	for _, positions := range slices.Backward(m.swaps) {
-		m.swap(positions[0], positions[1])
+	a.idle.Repeat(a.columns[:a.untouched], int(a.steps))
+	a.catchUp(a.columns[a.untouched:])
+	for _, positions := range slices.Backward(a.swaps) {
+		a.swap(positions[0], positions[1])
 	}
-	m.untouched = len(m.columns)
-	m.steps = 0
-	m.swaps = m.swaps[:0]
+	a.untouched = len(a.columns)
+	a.steps = 0
+	a.swaps = a.swaps[:0]
 }
 
-func (m *activeColumns) peek(out lanes.Array) {
-	m.catchUpAll()
-	m.eagerColumns.peek(out)
+func (a *activeColumns) peek(out lanes.Array) {
+	a.catchUpAll()
+	a.eagerColumns.peek(out)
 }
 
-func (m *activeColumns) tidy(iteration int64) {
-	m.catchUpAll()
-	m.eagerColumns.tidy(iteration)
-	if iteration%flushEvery == 0 && !m.tile.pack.plan.OnePass.Varies {
-		m.dropResting()
+func (a *activeColumns) endRound(iteration int64) {
+	a.catchUpAll()
+	a.eagerColumns.endRound(iteration)
+	if iteration%flushEvery == 0 && !a.tile.pack.plan.OnePass.Varies {
+		a.dropResting()
 	}
 }
 
 // dropResting leaves out the columns at rest, and puts the others in order.
-func (m *activeColumns) dropResting() {
-	m.idle.Moves(m.columns, func(column int32, moves bool) {
+func (a *activeColumns) dropResting() {
+	a.idle.Moves(a.columns, func(column int32, moves bool) {
 		if !moves {
-			m.position[column] = 0
+			a.position[column] = 0
 		}
 	})
-	m.columns = m.columns[:0]
-	for column, position := range m.position {
+	a.columns = a.columns[:0]
+	for column, position := range a.position {
 		if position > 0 {
-			m.columns = append(m.columns, int32(column))
+			a.columns = append(a.columns, int32(column))
 		}
 	}
-	m.renumber()
+	a.renumber()
 }

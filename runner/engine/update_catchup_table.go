@@ -42,8 +42,9 @@ func (t *powerTable) extend(now int32) {
 	}
 }
 
-func (l *catchUpColumns) join(both, earlier, later int) {
-	l.drift.Join(l.kernel.Stretch(both), l.kernel.Stretch(earlier), l.kernel.Stretch(later), l.tile.width)
+// join sets one entry of the table to two others, taken one after the other.
+func (c *catchUpColumns) join(both, earlier, later int) {
+	c.lazyUpdate.Join(c.kernel.Stretch(both), c.kernel.Stretch(earlier), c.kernel.Stretch(later), c.tile.width)
 }
 
 func (t *powerTable) routes(now int32) []lanes.Route { return powerRoutes()[longestWindow-now:] }
@@ -64,19 +65,20 @@ var powerRoutes = sync.OnceValue(func() []lanes.Route {
 // crossZero finishes the catch-up of the lanes that the kernel skipped because x crosses zero.
 // On either side of zero the steps are linear, so it finds the last one before by bisection.
 func (t *powerTable) crossZero(state lanes.State, columns []int32, entries []lanes.Entry, crossed []uint32) {
-	l, width := t.columns, state.Width
-	g, _ := l.drift.Pull()
+	c, width := t.columns, state.Width
+	g, _ := c.lazyUpdate.Pull()
 	for k, column := range columns {
 		for ; crossed[k] != 0; crossed[k] &= crossed[k] - 1 {
 			lane := bits.TrailingZeros32(crossed[k])
 			x := &state.Vector(0).At(int(column))[lane]
-			pull := state.Vector(int(g)).At(int(column))[lane]
+			mean := state.Vector(int(g)).At(int(column))[lane]
 			after := func(steps int) float64 {
 				if steps > radix {
 					steps = radix - 1 + steps/radix
 				}
-				c := l.kernel.Stretch(steps)
-				return portable.SoftThreshold(math.FMA(c[lane], *x, c[width+lane]*pull), c[2*width+lane])
+				stretch := c.kernel.Stretch(steps)
+				scale, weight, threshold := stretch[lane], stretch[width+lane], stretch[2*width+lane]
+				return portable.SoftThreshold(math.FMA(scale, *x, weight*mean), threshold)
 			}
 
 			left := int(entries[k])
@@ -92,7 +94,7 @@ func (t *powerTable) crossZero(state lanes.State, columns []int32, entries []lan
 				}
 			}
 			*x = after(1)
-			left = left - 1
+			left--
 			*x = after(left % radix)
 			*x = after(left - left%radix)
 		}
@@ -116,24 +118,24 @@ const (
 func (t *productTable) beginEpoch() {}
 
 func (t *productTable) extend(now int32) {
-	l, width := t.columns, t.columns.tile.width
-	scratch := l.kernel.Stretch(scratchEntry)
+	c, width := t.columns, t.columns.tile.width
+	scratch := c.kernel.Stretch(scratchEntry)
 	lengthen := func(entry int, by []float64) {
-		l.drift.Join(scratch, l.kernel.Stretch(entry), by, width)
-		copy(l.kernel.Stretch(entry), scratch)
+		c.lazyUpdate.Join(scratch, c.kernel.Stretch(entry), by, width)
+		copy(c.kernel.Stretch(entry), scratch)
 	}
 	for rest := uint32(now); rest != 0; rest &= rest - 1 {
-		lengthen(firstMeetingEntry+bits.TrailingZeros32(rest), l.oneStep)
+		lengthen(firstMeetingEntry+bits.TrailingZeros32(rest), c.oneStep)
 	}
 	level := bits.TrailingZeros32(uint32(now + 1))
 	for s := now + 1 - 1<<level; s <= now; s++ {
 		if s < now {
-			lengthen(int(t.from[s].Far), l.kernel.Stretch(int(t.from[s].Near)))
+			lengthen(int(t.from[s].Far), c.kernel.Stretch(int(t.from[s].Near)))
 		}
 		t.from[s] = lanes.Route{Far: lanes.Entry(firstSinceEntry + s), Near: lanes.Entry(firstMeetingEntry + level)}
 	}
-	copy(l.kernel.Stretch(firstSinceEntry+int(now)), l.oneStep)
-	l.drift.NoSteps(l.kernel.Stretch(firstMeetingEntry+level), width)
+	copy(c.kernel.Stretch(firstSinceEntry+int(now)), c.oneStep)
+	c.lazyUpdate.NoSteps(c.kernel.Stretch(firstMeetingEntry+level), width)
 }
 
 func (t *productTable) routes(now int32) []lanes.Route {

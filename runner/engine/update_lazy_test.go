@@ -118,7 +118,8 @@ func TestScaledStepsThatOutgrowTheirScale(t *testing.T) {
 func TestResumingVaryingLazySteps(t *testing.T) {
 	p := wide(t, problem.Logistic, 0.01, 0)
 	runs := []Lane{{0.3, 0.9}, {0.1, 0.5}}
-	for _, spec := range []*Spec{specFor(p, "sgdm", 1, map[string]float64{"eta_decay": 0.5}), specFor(p, "fista", 1, nil)} {
+	decaying := specFor(p, "sgdm", 1, map[string]float64{"eta_decay": 0.5})
+	for _, spec := range []*Spec{decaying, specFor(p, "fista", 1, nil)} {
 		resumed := advance(t, NewPack(p, spec, runs), 1777).Narrowed([]int{1})
 		unbroken := NewPack(p, spec, runs)
 		if resumed.form.updating != catchUpUpdates ||

@@ -12,14 +12,15 @@ import (
 
 // scaledColumns takes the sparse steps x ← c·x + k·g + push·gradient, in which only x moves, and g,
 // if there is one, is the mean gradient. It stores w, with x = scale·w + pull·g, so that c and k act
-// on two numbers and not on the columns.
+// on two numbers and not on the columns. Momentum cannot be held this way: the basis that would scale it is
+// singular at β = 0, and loses every digit for Katyusha.
 type scaledColumns struct {
 	*lanes.Scaled
-	tile   *tile
-	drift  *program.Drift
-	w, g   lanes.Array // g is empty for a step without one
-	now    int64
-	steady bool // every lane's c stays as it is for the epoch, and in scale
+	tile       *tile
+	lazyUpdate *program.LazyUpdate
+	w, g       lanes.Array // g is empty for a step without one
+	now        int64
+	steady     bool // every lane's c stays as it is for the epoch, and in scale
 
 	// Where it pays, each row's product with a snapshot's g is kept in the pack's meanProducts for the epoch.
 	hasMeanProduct []bool
@@ -40,11 +41,12 @@ func staysInScale(c float64) bool { return math.Abs(c-1) < 0.003 }
 // wantsPlanarState reports whether w and g should lie apart, for steps that need not read g.
 // They then wait on half as much memory, if a column's w fills cache lines of its own.
 func wantsPlanarState(p *Pack, state lanes.Array) bool {
-	return p.form.updating == scaledUpdates && p.plan.Correction == method.LessSnapshot && state.Large() && state.Width >= 8
+	keepsMeanProducts := p.form.updating == scaledUpdates && p.plan.Correction == method.LessSnapshot
+	return keepsMeanProducts && state.Large() && state.Width >= 8
 }
 
 func newScaledColumns(t *tile) *scaledColumns {
-	p, drift := t.pack, t.pack.spec.drift
+	p, lazyUpdate := t.pack, t.pack.spec.lazyUpdate
 	correction := lanes.Plain
 	switch p.plan.Correction {
 	case method.LessSnapshot:
@@ -53,7 +55,7 @@ func newScaledColumns(t *tile) *scaledColumns {
 		correction = lanes.Table
 	}
 	s := &scaledColumns{
-		Scaled: p.k.NewScaled(t.state, correction, p.loss.Scalar), tile: t, drift: drift, w: t.state.Vector(0),
+		Scaled: p.k.NewScaled(t.state, correction, p.loss.Scalar), tile: t, lazyUpdate: lazyUpdate, w: t.state.Vector(0),
 		oneStep: make([]float64, 2*t.width), z: lanes.NewArray(p.spec.Shared.Batch, t.width),
 		meanProduct: lanes.NewVector(t.width, 0),
 	}
@@ -74,9 +76,9 @@ func newScaledColumns(t *tile) *scaledColumns {
 
 func (s *scaledColumns) setCoefficients() {
 	numbers := s.tile.numbers.Flat()
-	s.drift.OneStep(s.oneStep, s.tile.width, numbers, lanes.MaxWidth)
+	s.lazyUpdate.OneStep(s.oneStep, s.tile.width, numbers, lanes.MaxWidth)
 	copy(s.K, s.oneStep[copy(s.C, s.oneStep):])
-	s.drift.Push(s.Push, numbers, lanes.MaxWidth)
+	s.lazyUpdate.Push(s.Push, numbers, lanes.MaxWidth)
 }
 
 func (s *scaledColumns) beginEpoch() {
@@ -87,7 +89,7 @@ func (s *scaledColumns) beginEpoch() {
 
 func (s *scaledColumns) stepsLeft() int64 { return longestWindow - s.now }
 
-func (s *scaledColumns) tidy(int64) {
+func (s *scaledColumns) endRound(int64) {
 	if s.stepsLeft() == 0 {
 		s.catchUpAll()
 	}
@@ -106,11 +108,11 @@ func (s *scaledColumns) step(_ context.Context, request stepRequest) (bool, erro
 	b.Rows = len(rows)
 	b.Labels = b.Labels[:0]
 	b.Norms = b.Norms[:0]
-	for i, found := range p.found[first:][:len(rows)] {
+	for i, location := range p.locations[first:][:len(rows)] {
 		t.prefetch(first + i)
 		s.dot(s.z.At(i), first+i)
-		b.Labels = append(b.Labels, found.Label[0])
-		b.Norms = append(b.Norms, found.Norm[0])
+		b.Labels = append(b.Labels, location.Label[0])
+		b.Norms = append(b.Norms, location.Norm[0])
 	}
 	s.advance()
 	if request.wantLoss {
@@ -121,7 +123,7 @@ func (s *scaledColumns) step(_ context.Context, request stepRequest) (bool, erro
 		if t.slopeRule.slope == method.LessTable {
 			t.storeSlope(i, 0, rows[i:i+1])
 		}
-		s.Move(s.z.At(i), t.meanChange, p.find(&t.row, first+i))
+		s.Move(s.z.At(i), t.meanChange, p.rowAt(&t.row, first+i))
 	}
 	return false, nil
 }
@@ -162,7 +164,7 @@ func (s *scaledColumns) takeMany(i, most int) int {
 	}
 	products, iterates := t.reserve(i, most)
 	if products.Count > 0 {
-		s.Steps(&p.train.Matrix, t.storedSlopes, p.rows[i:], p.found[i:], products, iterates)
+		s.Steps(&p.train.Matrix, t.storedSlopes, p.rows[i:], p.locations[i:], products, iterates)
 		s.now += int64(products.Count)
 	}
 	return products.Count

@@ -49,10 +49,10 @@ func TestKernelsReadNoColumnsBeyondAListsCapacity(t *testing.T) {
 
 			for _, r := range []randomProgram{shrinking(1), shrinking(2)} {
 				step := p.newTrial(r, false).steps[0]
-				drift := tabulate(program.DriftOf(r.Program), step)
-				drift.Cross = func(State, []int32, []Entry, []uint32) {}
-				drift.CatchUp(row.Indices, lagging.routes)
-				drift.CatchUpDot(step, out.At(0), row, lagging.routes)
+				lazyUpdate := tabulate(program.LazyUpdateOf(r.Program), step)
+				lazyUpdate.Cross = func(State, []int32, []Entry, []uint32) {}
+				lazyUpdate.CatchUp(row.Indices, lagging.routes)
+				lazyUpdate.CatchUpDot(step, out.At(0), row, lagging.routes)
 				p.keep(out)
 			}
 		}

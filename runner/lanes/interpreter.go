@@ -14,7 +14,7 @@ type interpreter struct {
 	program      *program.Program
 	width        int
 	coefficients Array
-	tabled       bool // the coefficients are a drift's table, in which each column has an entry
+	tabled       bool // the coefficients are a lazy update's table, in which each column has an entry
 
 	// Each of these has an offset in bytes for each column of a block.
 	inState, inTable, packed, unmoving []int
@@ -153,7 +153,7 @@ func (in *interpreter) startStep(form gradientForm) *routine {
 	return in.steps[form]
 }
 
-// The rest are the tasks of Step and Drift.
+// The rest are the tasks of Step and LazyUpdate.
 
 func (in *interpreter) readPoint(out Array, columns []int32) {
 	in.eachBlock(columns, len(columns), func(from, count int) {
@@ -223,8 +223,8 @@ func (in *interpreter) takeRowDot(slope, out []float64, row, next *Row, then fun
 	copy(out[:in.width], in.dot)
 }
 
-// drift takes each listed column over its entry of the table, in which an entry has so many vectors.
-func (in *interpreter) drift(columns []int32, entries []Entry, size int) {
+// catchUp takes each listed column over its entry of the table, in which an entry has so many vectors.
+func (in *interpreter) catchUp(columns []int32, entries []Entry, size int) {
 	step := in.startStep(inMemory)
 	in.eachBlock(columns, len(columns), func(from, count int) {
 		for j, entry := range entries[from:][:count] {

@@ -98,7 +98,8 @@ func (l *Loss) addLosses(out, z Array, labels, reference []float64) {
 	l.scratch.Resize(n, w)
 	z = l.withOffset(z)
 	l.prepare(l.scratch, z)
-	l.at(w).Losses(out.start(n, w), out.step(), l.scratch.data, z.packed(n, w), first(labels, n), first(reference, n), n, w)
+	l.at(w).Losses(out.start(n, w), out.step(), l.scratch.data, z.packed(n, w),
+		first(labels, n), first(reference, n), n, w)
 }
 
 func (l *Loss) prepare(out, z Array) {

@@ -32,6 +32,6 @@ func TestProgramsAreInterpretedWhereExecutableMemoryIsRefused(t *testing.T) {
 	step := shape{3, 8, 8, opsBefore(program.Cos, program.Total), []program.Value{program.Gradient, program.One}}.draw(0)
 	forEveryPack(t, func(p *pack) {
 		trySteps(p, step)
-		p.newTrial(shrinking(1), false).tryDrift(program.DriftOf(shrinking(1).Program), stateColumns)
+		p.newTrial(shrinking(1), false).tryLazyUpdate(program.LazyUpdateOf(shrinking(1).Program), stateColumns)
 	})
 }

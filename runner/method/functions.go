@@ -131,7 +131,10 @@ var functions = map[string]function{
 
 	"loss":      {operands: "u", reads: theBatch, build: func(t *translator, v []id) id { return t.loss(v[0]) }},
 	"data_loss": {operands: "u", reads: theBatch, build: func(t *translator, v []id) id { return t.dataLoss(v[0]) }},
-	"proximal":  {operands: "vh", reads: theBatch, build: func(t *translator, v []id) id { return t.proximal(v[0], v[1]) }},
+	"proximal": {
+		operands: "vh", reads: theBatch,
+		build: func(t *translator, v []id) id { return t.proximal(v[0], v[1]) },
+	},
 }
 
 // shrink is S(v, size·l1).

@@ -20,7 +20,9 @@ const mostTerms = 8
 
 // newCombinations is for a block that has these nodes and stores these vectors.
 func newCombinations(g *graph, nodes, stored []id, rowWise bool) *combinations {
-	c := &combinations{graph: g, rowWise: rowWise, computed: map[id]bool{}, own: map[id][]term{}, expanded: map[id][]term{}}
+	c := &combinations{
+		graph: g, rowWise: rowWise, computed: map[id]bool{}, own: map[id][]term{}, expanded: map[id][]term{},
+	}
 	for _, v := range stored {
 		c.computed[v] = true
 	}

@@ -82,13 +82,13 @@ func (b *block) stage(ends []id, spare func(space) int32) (s Stage) {
 	return b.finishStage(s, walks)
 }
 
-// inMemory returns the state vector that v is, or else stores it in the one that room gives.
-func (w *walk) inMemory(v id, room func() int32) int32 {
+// inMemory returns the state vector that v is, or else stores it in the one that spare gives.
+func (w *walk) inMemory(v id, spare func() int32) int32 {
 	n := w.nodes[v]
 	if n.kind == state {
 		return w.lowering.places[int(n.index)]
 	}
-	vector := room()
+	vector := spare()
 	w.store(vector, v)
 	return vector
 }

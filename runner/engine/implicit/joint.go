@@ -10,8 +10,8 @@ import (
 	"tracker/runner/lanes"
 )
 
-// A joint step is taken the fastest way that is sure to be right: in a spectrum, in the row space of a small batch, or by
-// Newton's method on all lanes together. Each way leaves to the next the lanes that it cannot vouch for, and
+// A joint step is taken the fastest way that is sure to be right: in a spectrum, in the row space of a small batch,
+// or by Newton's method on all lanes together. Each way leaves to the next the lanes that it cannot vouch for, and
 // the last is preciseNewton. A step's error is measured in the norm of its Hessian, which does not depend on units.
 
 // jointError is the relative error that a fast way must be shown not to exceed. Its real error is far less.

@@ -48,7 +48,7 @@ const ThreadedValues = 8 * partValues
 // partValues is about how many stored values a thread takes at a time: some tens of microseconds' worth.
 const partValues = 1 << 15
 
-// shareProducts is products on the rows from one up to another, with other threads working ahead.
+// shareProducts is Products on the rows from one up to another, with other threads working ahead.
 // Only the products are shared out. What use does with them stays in order, so no bit changes.
 func (s *RowBlocks) shareProducts(a *dataset.Matrix, from, to int, x lanes.Array, helpers int, use BlockFunc) {
 	s.z.Resize(to-from, x.Width)

@@ -24,8 +24,8 @@ type Batch struct {
 	ByLane []int32
 	all    *Batch
 
-	listed   []int32 // room for weights
-	position []int32 // scratch for gather: one more than a problem's column's place in columns
+	listed   []int32 // the memory of WeightList, where that is not ColumnList
+	position []int32 // scratch for Gather: for each of the problem's columns, 1 + its place in ColumnList, or 0
 }
 
 // Gather copies rows from all. With compact, a sparse batch keeps only the columns that its rows use.
@@ -66,14 +66,14 @@ func (b *Batch) Gather(all *Batch, rows []int32, compact bool) {
 		b.Indices[k] = b.position[column] - 1
 	}
 	b.Columns = len(b.ColumnList)
-	b.ColumnList = slices.Grow(b.ColumnList, lanes.LookAhead)
+	b.ColumnList = slices.Grow(b.ColumnList, lanes.LookAhead) // lets the kernels prefetch
 	for _, column := range b.ColumnList {
 		b.position[column] = 0
 	}
 	b.WeightList = b.ColumnList
 }
 
-// ListByLane is gather for so many lanes that have dense rows of their own.
+// ListByLane is Gather for so many lanes that have dense rows of their own.
 func (b *Batch) ListByLane(all *Batch, rows []int32, width int) {
 	b.Rows = len(rows) / width
 	b.Columns = all.Columns
@@ -100,7 +100,7 @@ func (b *Batch) Interleave(k *lanes.Kernels, out *lanes.Array, from, count int) 
 	}
 }
 
-// ListWeights follows a compact gather, for a model that has several weights for a column.
+// ListWeights follows a compact Gather, for a model that has several weights for a column.
 func (b *Batch) ListWeights(all *Batch, units int) {
 	b.listed = b.listed[:0]
 	for unit := range units {
@@ -132,5 +132,5 @@ func (b *Batch) Multiplicity(i int) float64 {
 	return b.Counts[i]
 }
 
-// Drawn is the sum of the weights.
+// Drawn is the number of rows, each counted as often as it was drawn.
 func (b *Batch) Drawn() float64 { return cmp.Or(b.Total, float64(b.Rows)) }

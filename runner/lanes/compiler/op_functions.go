@@ -9,7 +9,8 @@ import (
 
 // The functions that a rule can call. They take any float64, and have the bits of package portable's.
 
-// rounder makes a sum a whole number, and leaves that in the low bits. biased does so with the exponent of a power of two.
+// rounder makes a sum a whole number, and leaves that in the low bits.
+// biased does so with the exponent of a power of two.
 const (
 	rounder = 0x1.8p52
 	biased  = rounder + 1023

@@ -122,7 +122,9 @@ func multiple(base, step, threeSteps scalar, k int) address {
 const sparseRows = "starts *int, indices *int32, values *float64, rows, width, far int"
 
 // eachSparseRow walks compressed rows beside perRow, an array with a vector of lanes for each.
-func (w *writer) eachSparseRow(perRow string, body func(rowLanes scalar, eachValue func(func(column scalar, a vector)))) {
+func (w *writer) eachSparseRow(
+	perRow string, body func(rowLanes scalar, eachValue func(func(column scalar, a vector))),
+) {
 	w.eachBundle(func() {
 		rowLanes := w.inLane(perRow)
 		x := w.inLane("x")

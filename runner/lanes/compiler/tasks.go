@@ -22,7 +22,7 @@ const (
 	Repeat                      // takes Rounds steps without gradient or totals in the listed columns
 	Compute                     // runs a program on coefficients alone
 
-	// These are for a drift. An entry of its Table has a vector for each coefficient.
+	// These are for a lazy update. An entry of its Table has a vector for each coefficient.
 	// A route is two entries, the near and then the far; a far one of 0 is skipped.
 	CatchUp    // takes each listed column along its route
 	CatchUpDot // is CatchUp and then RowDot

@@ -91,7 +91,8 @@ type MatrixProduct func(out *float64, outRow int, start *float64, startRow, star
 	a *float64, aRow, aInner int, b *float64, bInner, bColumn int, rows, columns, inner, width int)
 
 // Op sets outⱼ = op(aⱼ, bⱼ, cⱼ).
-type Op func(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int, count, width int)
+type Op func(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int,
+	count, width int)
 
 // Sum sets outⱼ = aⱼ·aFactorⱼ + bⱼ·bFactorⱼ + …, from the left, by fused multiply-add.
 type Sum func(out *float64, outAt *int, a *float64, aAt *int, b *float64, bAt *int, c *float64, cAt *int,

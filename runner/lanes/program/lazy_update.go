@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// Drift is what any number of steps do to a column that their rows do not touch. It has one shape
+// LazyUpdate is what any number of steps do to a column that their rows do not touch. It has one shape
 // whatever that number, so a column can catch up in one go from a table of coefficients.
-type Drift struct {
+type LazyUpdate struct {
 	Program
 	Coefficients int
 	// Shrinks marks the form x ← S(c·x + k·g, t), where only x moves. Several steps have that form
@@ -29,9 +29,9 @@ type path struct{ coefficient, later, earlier int }
 // mostCoefficients bounds the size of a table of stretches.
 const mostCoefficients = 36
 
-// DriftOf returns the drift of a step, or nil if it has no fixed shape.
-func DriftOf(step *Program) *Drift {
-	d := &Drift{}
+// LazyUpdateOf returns the lazy update of a step, or nil if it has no fixed shape.
+func LazyUpdateOf(step *Program) *LazyUpdate {
+	d := &LazyUpdate{}
 	limit := Value(0)
 	stores := step.Stores
 	if len(stores) == 1 && stores[0].Value >= Results {
@@ -131,7 +131,7 @@ func (p *Program) isLinear(v Value) bool {
 	return !needed[One]
 }
 
-func (d *Drift) findPaths() {
+func (d *LazyUpdate) findPaths() {
 	for later, second := range d.entries {
 		moves := false
 		for earlier, first := range d.entries {
@@ -147,21 +147,21 @@ func (d *Drift) findPaths() {
 }
 
 // Scales reports whether the step reads x and is x ← c·x + k·g + push·gradient, with or without a fixed g.
-func (d *Drift) Scales() bool {
+func (d *LazyUpdate) Scales() bool {
 	return !d.Shrinks && len(d.Stores) == 1 && len(d.entries) <= 2 && d.entries[0] == entry{} &&
 		slices.Equal(d.Read, []Term{{0, Plus}})
 }
 
-// Fixed returns the vector g of a drift that Shrinks or Scales, if it has one.
-func (d *Drift) Fixed() (g Value, ok bool) {
+// Fixed returns the vector g of a lazy update that Shrinks or Scales, if it has one.
+func (d *LazyUpdate) Fixed() (g Value, ok bool) {
 	if len(d.entries) == 2 {
 		return d.entries[1].from, true
 	}
 	return 0, false
 }
 
-// Pull returns the vector g of a drift that Shrinks, if it has one.
-func (d *Drift) Pull() (g Value, ok bool) {
+// Pull returns the vector g of a lazy update that Shrinks, if it has one. Only such a g can carry x across zero.
+func (d *LazyUpdate) Pull() (g Value, ok bool) {
 	g, ok = d.Fixed()
 	return g, ok && d.Shrinks
 }
@@ -169,7 +169,7 @@ func (d *Drift) Pull() (g Value, ok bool) {
 // The coefficients of a stretch of steps are stored as [coefficient][lane].
 
 // NoSteps sets the coefficients that change nothing.
-func (d *Drift) NoSteps(stretch []float64, width int) {
+func (d *LazyUpdate) NoSteps(stretch []float64, width int) {
 	clear(stretch)
 	for c, e := range d.entries {
 		if e.to == e.from {
@@ -181,14 +181,14 @@ func (d *Drift) NoSteps(stretch []float64, width int) {
 }
 
 // OneStep sets the coefficients for a single step, from the step's own, which lie stride apart.
-func (d *Drift) OneStep(stretch []float64, width int, coefficients []float64, stride int) {
+func (d *LazyUpdate) OneStep(stretch []float64, width int, coefficients []float64, stride int) {
 	for c, w := range d.weights {
 		w.evaluate(stretch[c*width:][:width], coefficients, stride)
 	}
 }
 
 // Push sets out to the gradient's weight in a step that Scales.
-func (d *Drift) Push(out, coefficients []float64, stride int) {
+func (d *LazyUpdate) Push(out, coefficients []float64, stride int) {
 	d.push.evaluate(out, coefficients, stride)
 }
 
@@ -196,7 +196,7 @@ func (d *Drift) Push(out, coefficients []float64, stride int) {
 const Negligible = 1e-150
 
 // Join sets the coefficients of one stretch followed by another. It overlaps neither.
-func (d *Drift) Join(both, earlier, later []float64, width int) {
+func (d *LazyUpdate) Join(both, earlier, later []float64, width int) {
 	clear(both)
 	for _, p := range d.paths {
 		sum := both[p.coefficient*width:][:width]

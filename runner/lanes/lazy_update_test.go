@@ -12,16 +12,16 @@ import (
 
 const longestStretch = 6
 
-// tabulate returns a drift whose entry i stands for i steps.
-func tabulate(d *program.Drift, step *Step) *Drift {
+// tabulate returns a lazy update whose entry i stands for i steps.
+func tabulate(d *program.LazyUpdate, step *Step) *LazyUpdate {
 	width := step.state.Width
-	drift := step.k.NewDrift(d, step.state, longestStretch+1)
-	d.NoSteps(drift.Stretch(0), width)
-	d.OneStep(drift.Stretch(1), width, step.coefficients.Flat(), MaxWidth)
+	lazyUpdate := step.k.NewLazyUpdate(d, step.state, longestStretch+1)
+	d.NoSteps(lazyUpdate.Stretch(0), width)
+	d.OneStep(lazyUpdate.Stretch(1), width, step.coefficients.Flat(), MaxWidth)
 	for i := 2; i <= longestStretch; i++ {
-		d.Join(drift.Stretch(i), drift.Stretch(i-1), drift.Stretch(1), width)
+		d.Join(lazyUpdate.Stretch(i), lazyUpdate.Stretch(i-1), lazyUpdate.Stretch(1), width)
 	}
-	return drift
+	return lazyUpdate
 }
 
 // allRoutes is every pair of entries, first those without a far stretch.
@@ -67,13 +67,13 @@ func shrinking(vectors int) randomProgram {
 	}, shape{vectors: vectors, coefficients: 4}}
 }
 
-// drifting returns random linear programs that have a drift.
-func drifting() (all []randomProgram) {
+// linearPrograms returns random linear programs that have a lazy update.
+func linearPrograms() (all []randomProgram) {
 	for i, vectors := range []int{1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 6, 12} {
 		s := shape{vectors, 3 * vectors, 2 * vectors, []program.Op{program.Sum}, []program.Value{program.Gradient}}
 		for seed := i << 16; len(all) <= i; seed++ {
 			r := s.draw(seed)
-			if program.DriftOf(r.Program) != nil {
+			if program.LazyUpdateOf(r.Program) != nil {
 				all = append(all, r)
 			}
 		}
@@ -81,21 +81,21 @@ func drifting() (all []randomProgram) {
 	return all
 }
 
-func TestDrifts(t *testing.T) {
-	for i, r := range append(drifting(), shrinking(1)) {
-		d := program.DriftOf(r.Program)
+func TestLazyUpdates(t *testing.T) {
+	for i, r := range append(linearPrograms(), shrinking(1)) {
+		d := program.LazyUpdateOf(r.Program)
 		t.Run(fmt.Sprint(i, " with ", d.Coefficients), func(t *testing.T) {
 			forEveryPack(t, func(p *pack) {
-				p.newTrial(r, false).tryDrift(d, 0)
-				p.newTrial(r, false).tryDrift(d, stateColumns-2)
+				p.newTrial(r, false).tryLazyUpdate(d, 0)
+				p.newTrial(r, false).tryLazyUpdate(d, stateColumns-2)
 			})
 		})
 	}
 }
 
-func (t *trial) tryDrift(d *program.Drift, count int) {
-	drifts := [2]*Drift{tabulate(d, t.steps[0]), tabulate(d, t.steps[1])}
-	table := slices.Collect(slices.Chunk(drifts[0].table.Lane(0), d.Coefficients))
+func (t *trial) tryLazyUpdate(d *program.LazyUpdate, count int) {
+	updates := [2]*LazyUpdate{tabulate(d, t.steps[0]), tabulate(d, t.steps[1])}
+	table := slices.Collect(slices.Chunk(updates[0].table.Lane(0), d.Coefficients))
 	follow := func(column []float64, route Route) []float64 {
 		if route.Far != 0 {
 			plainly{Program: &d.Program, coefficients: table[route.Far]}.step(column, 0, nil)
@@ -109,7 +109,7 @@ func (t *trial) tryDrift(d *program.Drift, count int) {
 	for j := 1; j < stateColumns; j++ {
 		peeked = append(peeked, follow(slices.Clone(t.columns[j]), all.routes[j])[0])
 	}
-	t.check("Peek", peeked, func(i int, out Array) { drifts[i].Peek(out, 1, allRoutes, all.picks[1:], all.Indices) })
+	t.check("Peek", peeked, func(i int, out Array) { updates[i].Peek(out, 1, allRoutes, all.picks[1:], all.Indices) })
 
 	lagging := t.laggingColumns(count, allRoutes)
 	catchUp := func() {
@@ -118,34 +118,34 @@ func (t *trial) tryDrift(d *program.Drift, count int) {
 		}
 	}
 	catchUp()
-	t.check("CatchUp", nil, func(i int, _ Array) { drifts[i].CatchUp(lagging.Indices, lagging.routes) })
+	t.check("CatchUp", nil, func(i int, _ Array) { updates[i].CatchUp(lagging.Indices, lagging.routes) })
 	catchUp()
 	t.check("CatchUpDot", []float64{t.plain.dot(t.columns, lagging.Row)}, func(i int, out Array) {
-		drifts[i].CatchUpDot(t.steps[i], out.At(0), lagging.Row, lagging.routes)
+		updates[i].CatchUpDot(t.steps[i], out.At(0), lagging.Row, lagging.routes)
 	})
-	t.expectEmitted(&drifts[0].emitted, compiler.Peek, compiler.CatchUp, compiler.CatchUpDot)
+	t.expectEmitted(&updates[0].emitted, compiler.Peek, compiler.CatchUp, compiler.CatchUpDot)
 }
 
-func TestPulledDrift(t *testing.T) {
+func TestPulledLazyUpdate(t *testing.T) {
 	r := shrinking(2)
 	forEveryPack(t, func(p *pack) {
-		p.newTrial(r, false).tryPulledDrift(0)
-		p.newTrial(r, false).tryPulledDrift(stateColumns - 2)
+		p.newTrial(r, false).tryPulledLazyUpdate(0)
+		p.newTrial(r, false).tryPulledLazyUpdate(stateColumns - 2)
 	})
 }
 
 // A lane is either caught up, or marked and left as it was; and it is marked only if it reaches zero.
-func (t *trial) tryPulledDrift(count int) {
+func (t *trial) tryPulledLazyUpdate(count int) {
 	step := t.steps[0]
 	apply(func(c float64) float64 { return 1 / (1 + c*c) }, step.coefficients.Lanes(0, t.width))
 	apply(func(c float64) float64 { return -c }, step.coefficients.Slice(3, 1).Lanes(0, t.width))
 	t.plain.coefficients = step.coefficients.Lane(0)
 
-	drift := tabulate(program.DriftOf(t.Program), step)
+	lazyUpdate := tabulate(program.LazyUpdateOf(t.Program), step)
 	lagging := t.laggingColumns(count, allRoutes[:longestStretch+1])
 	crossed := make([]uint32, count)
-	drift.Cross = func(_ State, _ []int32, _ []Entry, lanes []uint32) { copy(crossed, lanes) }
-	drift.CatchUp(lagging.Indices, lagging.routes)
+	lazyUpdate.Cross = func(_ State, _ []int32, _ []Entry, lanes []uint32) { copy(crossed, lanes) }
+	lazyUpdate.CatchUp(lagging.Indices, lagging.routes)
 
 	crossings := NewArray(count, t.width)
 	for i, bits := range crossed {

@@ -55,7 +55,7 @@ func (e *evaluator) peek() {
 	})
 }
 
-// sourcesOf lists the vectors that some of a drift's stores read.
+// sourcesOf lists the vectors that some of a lazy update's stores read.
 func sourcesOf(d *program.Program, stores []program.Store) (vectors []program.Value) {
 	var visit func(v program.Value)
 	visit = func(v program.Value) {
@@ -117,7 +117,7 @@ func (e *evaluator) useStretch(place scalar) {
 	e.coefficient = func(c int32) vector { return e.memory(at(place, int(c)*e.vectorBytes())) }
 }
 
-// pulledCatchUp is static, since every drift with a pull has the same form.
+// pulledCatchUp is static, since every lazy update with a pull has the same form.
 var pulledCatchUp = Kernel{
 	"PulledCatchUp",
 	"state *float64, stride, apart, width int, " +

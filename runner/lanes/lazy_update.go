@@ -8,9 +8,9 @@ import (
 	"tracker/runner/lanes/program"
 )
 
-// Drift brings a state's columns up to date from a table, whose entries each hold a stretch's coefficients.
-type Drift struct {
-	// Cross finishes the lanes that a drift with a pull has skipped because they cross zero.
+// LazyUpdate brings a state's columns up to date from a table, whose entries each hold a stretch's coefficients.
+type LazyUpdate struct {
+	// Cross finishes the lanes that a lazy update with a pull has skipped because they cross zero.
 	Cross func(state State, columns []int32, entries []Entry, crossed []uint32)
 
 	emitted
@@ -19,7 +19,7 @@ type Drift struct {
 	pulled bool
 	pull   program.Value
 
-	// For a drift that is taken a stretch at a time.
+	// For a lazy update that is taken a stretch at a time.
 	routes      []Route
 	entries     []Entry
 	columns     []int32
@@ -34,25 +34,25 @@ type Entry = uint16
 // Route is two stretches, of which the far one is taken first.
 type Route struct{ Near, Far Entry }
 
-// NewDrift returns a drift with a table of so many entries.
-func (k *Kernels) NewDrift(d *program.Drift, state State, entries int) *Drift {
-	drift := &Drift{
+// NewLazyUpdate returns a lazy update with a table of so many entries.
+func (k *Kernels) NewLazyUpdate(d *program.LazyUpdate, state State, entries int) *LazyUpdate {
+	lazyUpdate := &LazyUpdate{
 		emitted: emitted{k: k, program: &d.Program, state: state},
 		table:   NewArray(entries*d.Coefficients, state.Width), size: d.Coefficients,
 	}
-	drift.pull, drift.pulled = d.Pull()
-	return drift
+	lazyUpdate.pull, lazyUpdate.pulled = d.Pull()
+	return lazyUpdate
 }
 
 // Stretch returns the coefficients of the table's entry number i.
-func (d *Drift) Stretch(i int) []float64 { return d.table.Slice(i*d.size, d.size).Flat() }
+func (d *LazyUpdate) Stretch(i int) []float64 { return d.table.Slice(i*d.size, d.size).Flat() }
 
 func entriesOf(routes []Route, count int) *Entry {
 	return (*Entry)(unsafe.Pointer(first(routes, count)))
 }
 
 // CatchUp takes each listed column along its route.
-func (d *Drift) CatchUp(columns []int32, routes []Route) {
+func (d *LazyUpdate) CatchUp(columns []int32, routes []Route) {
 	s := &d.state
 	n := len(columns)
 	if d.pulled || !d.has(compiler.CatchUp) {
@@ -65,7 +65,7 @@ func (d *Drift) CatchUp(columns []int32, routes []Route) {
 }
 
 // CatchUpDot is CatchUp on the row's columns and then step.RowDot.
-func (d *Drift) CatchUpDot(step *Step, out []float64, row *Row, routes []Route) {
+func (d *LazyUpdate) CatchUpDot(step *Step, out []float64, row *Row, routes []Route) {
 	s := &d.state
 	n := len(row.Values)
 	if d.pulled || !d.has(compiler.CatchUpDot) {
@@ -81,7 +81,7 @@ func (d *Drift) CatchUpDot(step *Step, out []float64, row *Row, routes []Route) 
 
 // Peek sets out to the iterate that CatchUp would leave in the columns from the given one on.
 // It changes none of them. Their steps pick their routes. Counting is 0, 1, 2, …
-func (d *Drift) Peek(out Array, from int, routes []Route, steps, counting []int32) {
+func (d *LazyUpdate) Peek(out Array, from int, routes []Route, steps, counting []int32) {
 	n, w, vectors := out.Count, d.state.Width, d.state.Vectors
 	part := d.state.Slice(from*vectors, n*vectors)
 	if !d.pulled && d.has(compiler.Peek) {
@@ -103,7 +103,7 @@ func (d *Drift) Peek(out Array, from int, routes []Route, steps, counting []int3
 }
 
 // byStretches is CatchUp in two walks: over the far stretches, and then over the near ones.
-func (d *Drift) byStretches(state State, columns []int32, routes []Route) {
+func (d *LazyUpdate) byStretches(state State, columns []int32, routes []Route) {
 	n := len(columns)
 	if len(d.entries) < 2*n {
 		d.entries = make([]Entry, 4*n)
@@ -125,7 +125,7 @@ func (d *Drift) byStretches(state State, columns []int32, routes []Route) {
 	d.apply(state, columns, near)
 }
 
-func (d *Drift) apply(state State, columns []int32, entries []Entry) {
+func (d *LazyUpdate) apply(state State, columns []int32, entries []Entry) {
 	n := len(columns)
 	if d.pulled {
 		crossed := d.crossed[:n]
@@ -142,5 +142,5 @@ func (d *Drift) apply(state State, columns []int32, entries []Entry) {
 		d.interpreter.tabled = true
 	}
 	d.interpreter.use(state)
-	d.interpreter.drift(columns, entries, d.size)
+	d.interpreter.catchUp(columns, entries, d.size)
 }

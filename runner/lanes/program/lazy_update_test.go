@@ -73,11 +73,11 @@ func run(p *program.Program, coefficients, column []float64) []float64 {
 	return next
 }
 
-func TestWhichStepsHaveADrift(t *testing.T) {
+func TestWhichStepsHaveALazyUpdate(t *testing.T) {
 	for _, c := range []struct {
-		method                  string
-		l1                      float64
-		drifts, shrinks, pulled bool
+		method                   string
+		l1                       float64
+		updates, shrinks, pulled bool
 	}{
 		{"sgd", 0, true, false, false},
 		{"sgdm", 0, true, false, false},
@@ -90,9 +90,9 @@ func TestWhichStepsHaveADrift(t *testing.T) {
 		{"svrg++", 1, false, false, false},
 		{"adam", 0, false, false, false},
 	} {
-		d := program.DriftOf(record(method.Lookup(c.method), 0.1, 0.5, 0.1, c.l1).Program)
-		if (d != nil) != c.drifts {
-			t.Errorf("%+v: the drift is %v", c, d)
+		d := program.LazyUpdateOf(record(method.Lookup(c.method), 0.1, 0.5, 0.1, c.l1).Program)
+		if (d != nil) != c.updates {
+			t.Errorf("%+v: the lazy update is %v", c, d)
 		} else if d != nil {
 			if _, pulled := d.Pull(); d.Shrinks != c.shrinks || pulled != c.pulled {
 				t.Errorf("%+v: shrinks is %v and pulled %v", c, d.Shrinks, pulled)
@@ -120,7 +120,7 @@ func TestJoinEqualsRepeatedSteps(t *testing.T) {
 				if steps[0] == nil || !steps[0].known() {
 					continue
 				}
-				d := program.DriftOf(steps[0].Program)
+				d := program.LazyUpdateOf(steps[0].Program)
 				if d == nil {
 					continue
 				}
@@ -132,7 +132,7 @@ func TestJoinEqualsRepeatedSteps(t *testing.T) {
 					got, want := joinedAndStepped(d, steps[:count], steps[0].Vectors)
 					scale := 1 + max(slices.Max(want), -slices.Min(want))
 					if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) <= 1e-12*scale }) {
-						t.Errorf("%s, l1 = %v, %+v: %d steps give %v, but their drift %v", m.Name, l1, c, count, want, got)
+						t.Errorf("%s, l1 = %v, %+v: %d steps give %v, but their lazy update %v", m.Name, l1, c, count, want, got)
 					}
 				}
 			}
@@ -140,7 +140,7 @@ func TestJoinEqualsRepeatedSteps(t *testing.T) {
 	}
 }
 
-func joinedAndStepped(d *program.Drift, steps []*step, vectors int) (joined, stepped []float64) {
+func joinedAndStepped(d *program.LazyUpdate, steps []*step, vectors int) (joined, stepped []float64) {
 	random := rand.New(rand.NewPCG(1, uint64(len(steps))))
 	for range vectors {
 		stepped = append(stepped, random.NormFloat64())
@@ -156,7 +156,7 @@ func joinedAndStepped(d *program.Drift, steps []*step, vectors int) (joined, ste
 }
 
 // join returns the coefficients of a stretch, from those of its two halves.
-func join(d *program.Drift, steps []*step) []float64 {
+func join(d *program.LazyUpdate, steps []*step) []float64 {
 	stretch := slices.Repeat([]float64{math.NaN()}, d.Coefficients)
 	switch half := len(steps) / 2; len(steps) {
 	case 0:
@@ -173,7 +173,7 @@ func TestPushIsTheGradientsWeight(t *testing.T) {
 	const eta, l2 = 0.25, 4
 	for name, want := range map[string]float64{"sgd": -eta, "saga": -eta, "sppa": -eta / (1 + eta*l2)} {
 		step := record(method.Lookup(name), eta, 0, l2, 0)
-		d := program.DriftOf(step.Program)
+		d := program.LazyUpdateOf(step.Program)
 		push := []float64{math.NaN()}
 		d.Push(push, step.Coefficients, 1)
 		if !d.Scales() || push[0] != want {
@@ -184,7 +184,7 @@ func TestPushIsTheGradientsWeight(t *testing.T) {
 
 func TestLongStretchesHoldNoSubnormals(t *testing.T) {
 	one := record(method.Lookup("sgdm"), 1, 0.5, 0.1, 0)
-	d := program.DriftOf(one.Program)
+	d := program.LazyUpdateOf(one.Program)
 	for count := 256; count <= 4096; count += 256 {
 		for _, c := range join(d, slices.Repeat([]*step{one}, count)) {
 			if c != 0 && math.Abs(c) < program.Negligible {
@@ -202,8 +202,8 @@ func TestAProgramThatReusesItsResultsIsGivenUpQuickly(t *testing.T) {
 		p.Instructions = append(p.Instructions, program.Instruction{Terms: terms})
 		p.Stores = []program.Store{{Value: last + 1}}
 	}
-	d := program.DriftOf(p)
+	d := program.LazyUpdateOf(p)
 	if d != nil {
-		t.Errorf("the drift is %v", d)
+		t.Errorf("the lazy update is %v", d)
 	}
 }
