@@ -99,8 +99,8 @@ func (b block) editFile(t *testing.T, dir string) {
 	name, text := b.header[len(b.header)-1], b.text
 	switch {
 	case b.header[0] == "diff":
-		before := strings.Join(captures(`(?m)^[- ](.*\n)`, b.text), "")
-		after := strings.Join(captures(`(?m)^[+ ](.*\n)`, b.text), "")
+		before := strings.Join(captures(`(?m)^[- ](.*)`, b.text), "\n")
+		after := strings.Join(captures(`(?m)^[+ ](.*)`, b.text), "\n")
 		text = readText(t, filepath.Join(dir, name))
 		if n := strings.Count(text, before); n != 1 {
 			t.Fatalf("%s has %q %d times", name, before, n)
