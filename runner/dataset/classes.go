@@ -18,7 +18,7 @@ func settleClasses(train, test *sample) error {
 	}
 	numbers := map[string]float64{}
 	for class, label := range labels {
-		numbers[fold(train.labelName(label))] = float64(class)
+		numbers[train.letters.key(train.labelName(label))] = float64(class)
 		train.classes = append(train.classes, tidy(train.labelName(label)))
 	}
 	train.note("%s: %s", count(len(labels), "class"), list(train.classes))
@@ -43,13 +43,13 @@ func (s *sample) checkClasses(labels []float64) error {
 	return nil
 }
 
-// numberClasses replaces each label by the number of its folded name.
+// numberClasses replaces each label by the number of its name's key.
 func (s *sample) numberClasses(numbers map[string]float64, names []string) error {
 	classOf := map[float64]float64{}
 	for i, label := range s.labels {
 		class, known := classOf[label]
 		if !known {
-			class, known = numbers[fold(s.labelName(label))]
+			class, known = numbers[s.letters.key(s.labelName(label))]
 			classOf[label] = class
 		}
 		if !known {

@@ -38,7 +38,7 @@ func openWorkbook(f *file, source Source) (*table, error) {
 	closeFile := f.close
 	f.close = func() { book.Close(); closeFile() }
 	s := &sheet{book: book, name: f.name, uncomputed: asksForComputing(f.archive)}
-	if err := s.choose(source.Sheet); err != nil {
+	if err := s.choose(source); err != nil {
 		return nil, err
 	}
 	if err := s.checkWhole(); err != nil {
@@ -52,7 +52,8 @@ func openWorkbook(f *file, source Source) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if others := s.titles(); len(others) > 1 && source.Sheet == "" {
+	t.sheet = s.title
+	if others := s.titles(); len(others) > 1 && source.Sheet == "" && source.trainingSheet == "" {
 		t.note("this is the largest sheet; `sheet` chooses among %s", list(others))
 	}
 	t.records = t.dataRows(s.records(l.firstLine))
@@ -145,15 +146,37 @@ func (s *sheet) titles() (quoted []string) {
 	return quoted
 }
 
-// choose takes the wanted sheet, or else the largest: notes and summaries are small beside their data.
-func (s *sheet) choose(wanted string) error {
-	size := func(title string) uint64 { return s.book.GetSheetFileForSheetName(title).UncompressedSize64 }
-	titles := slices.DeleteFunc(slices.Clone(s.book.Sheets), func(title string) bool {
-		return wanted != "" && !strings.EqualFold(strings.TrimSpace(title), strings.TrimSpace(wanted))
+// candidates returns the sheets that may hold the rows.
+func (s *sheet) candidates(source Source) ([]string, error) {
+	all := s.book.Sheets
+	named := slices.DeleteFunc(slices.Clone(all), func(title string) bool {
+		return source.Sheet != "" && !strings.EqualFold(strings.TrimSpace(title), strings.TrimSpace(source.Sheet))
 	})
-	if len(titles) == 0 {
-		return mistake.Errorf("%s: `sheet` names %q, but the workbook shows only %s", s.name, wanted, list(s.titles()))
+	isTest := source.trainingSheet != ""
+	switch {
+	case isTest && source.testsOnOwnFile():
+		others := slices.DeleteFunc(slices.Clone(all), func(title string) bool { return title == source.trainingSheet })
+		if len(others) == 0 {
+			return nil, mistake.Errorf(
+				"%s: `test` names the training workbook, which has no other sheet; use `holdout`", s.name)
+		}
+		return others, nil
+	case len(named) > 0:
+		return named, nil
+	case isTest && len(all) > 0:
+		return all, nil
 	}
+	return nil, mistake.Errorf("%s: `sheet` names %q, but the workbook shows only %s",
+		s.name, source.Sheet, list(s.titles()))
+}
+
+// choose takes the largest candidate: notes and summaries are small beside their data.
+func (s *sheet) choose(source Source) error {
+	titles, err := s.candidates(source)
+	if err != nil {
+		return err
+	}
+	size := func(title string) uint64 { return s.book.GetSheetFileForSheetName(title).UncompressedSize64 }
 	s.title = slices.MaxFunc(titles, func(a, b string) int { return cmp.Compare(size(a), size(b)) })
 	if len(s.book.Sheets) > 1 {
 		s.name = fmt.Sprintf("%s, sheet %s", s.name, quote(s.title))

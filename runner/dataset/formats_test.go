@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"io"
 	"maps"
 	"runtime"
@@ -205,6 +206,40 @@ func TestWorkbooks(t *testing.T) {
 		[][]float64{{1.5, 3, 1}, {4, 0, 2}})
 	wantRefusal(t, Source{Data: save(t, "data", edited(t, "table.xlsx", `<c r="B3"`, "<c"))}, "no valid address")
 	wantRefusal(t, Source{Data: save(t, "data", edited(t, "table.xlsx", "</worksheet>", ""))}, "damaged")
+}
+
+// splitWorkbook has the sheets "train" and "test", with the columns x and y and these rows.
+func splitWorkbook(t *testing.T, train, test [][]float64) string {
+	parts := map[string]string{"[Content_Types].xml": "<Types/>", "xl/styles.xml": "<styleSheet/>"}
+	var sheets, links string
+	for title, rows := range map[string][][]float64{"train": train, "test": test} {
+		sheets += fmt.Sprintf(`<sheet name="%s" r:id="%[1]s"/>`, title)
+		links += fmt.Sprintf(`<Relationship Id="%s" Target="worksheets/%[1]s.xml"/>`, title)
+		cells := `<row r="1"><c r="A1" t="inlineStr"><is><t>x</t></is></c>` +
+			`<c r="B1" t="inlineStr"><is><t>y</t></is></c></row>`
+		for i, row := range rows {
+			cells += fmt.Sprintf(`<row r="%d"><c r="A%[1]d"><v>%g</v></c><c r="B%[1]d"><v>%[3]g</v></c></row>`,
+				i+2, row[0], row[1])
+		}
+		parts["xl/worksheets/"+title+".xml"] = "<worksheet><sheetData>" + cells + "</sheetData></worksheet>"
+	}
+	parts["xl/workbook.xml"] = `<workbook xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships">` +
+		"<sheets>" + sheets + "</sheets></workbook>"
+	parts["xl/_rels/workbook.xml.rels"] = "<Relationships>" + links + "</Relationships>"
+	return save(t, "split.xlsx", zipOf(parts))
+}
+
+func TestTheSheetOfATestFile(t *testing.T) {
+	many, one, other := [][]float64{{1, 2}, {3, 4}, {5, 6}}, [][]float64{{7, 8}}, [][]float64{{9, 8}}
+	book := splitWorkbook(t, many, one)
+	for _, sheet := range []string{"", "train"} {
+		d := load(t, Source{Data: book, Test: book, Sheet: sheet})
+		wantRows(t, &d.Train, many)
+		wantRows(t, d.Test, one)
+	}
+	wantRows(t, load(t, Source{Data: book, Test: splitWorkbook(t, many, other), Sheet: "test"}).Test, other)
+	wantRefusal(t, Source{Data: formats + "formulas.xlsx", Test: formats + "formulas.xlsx", Ignore: []string{"lap"}},
+		"has no other sheet")
 }
 
 func TestSparseMatrices(t *testing.T) {

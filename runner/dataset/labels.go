@@ -27,7 +27,7 @@ func (s *sample) distinctLabels() []float64 {
 	return slices.Sorted(maps.Keys(seen))
 }
 
-// labelName spells a label for people. Its folded form identifies the label across files.
+// labelName spells a label for people. Its key identifies the label across files.
 func (s *sample) labelName(label float64) string {
 	if s.words != nil {
 		return s.words[int(label)]
@@ -70,7 +70,7 @@ func (s *sample) checkVariety(kind LabelKind) error {
 	return nil
 }
 
-// classes maps each training label, folded, to 0 or 1.
+// classes maps the key of each training label to 0 or 1.
 type classes map[string]float64
 
 // chooseClasses settles which labels count as 1.
@@ -80,9 +80,9 @@ func (s *sample) chooseClasses(positive []string) (classes, error) {
 	for _, label := range s.distinctLabels() {
 		name := s.labelName(label)
 		names = append(names, tidy(name))
-		chosen[fold(name)] = 0
+		chosen[s.letters.key(name)] = 0
 		if len(names) == 2 && len(positive) == 0 {
-			chosen[fold(name)] = 1
+			chosen[s.letters.key(name)] = 1
 		}
 	}
 	if len(names) > 2 && len(positive) == 0 {
@@ -95,7 +95,7 @@ func (s *sample) chooseClasses(positive []string) (classes, error) {
 			s.name, count(len(names), "label"), list(names), s.place(third))
 	}
 	for _, name := range positive {
-		key := fold(name)
+		key := s.letters.key(name)
 		if number, size := scanNumber(key); s.words == nil && size > 0 && size == len(key) {
 			key = spell(number)
 		}
@@ -114,7 +114,7 @@ func (s *sample) mapClasses(chosen classes) error {
 	classOf := map[float64]float64{}
 	for _, label := range s.distinctLabels() {
 		name := s.labelName(label)
-		class, known := chosen[fold(name)]
+		class, known := chosen[s.letters.key(name)]
 		// Among many classes a test file may well have one more; beside two it is another spelling.
 		if !known && len(chosen) == 2 {
 			return mistake.Errorf("%s: %s has the label %s, but the training file's labels are %s",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"strconv"
 
 	"tracker/runner/support/mistake"
@@ -12,7 +13,7 @@ import (
 // Source says where data comes from and how to prepare it.
 type Source struct {
 	Data, Test string
-	Sheet      string // of the workbook Data; "" for its largest
+	Sheet      string // of a workbook; "" for its largest
 	Holdout    float64
 	Seed       int64  // draws the hold-out
 	Target     string // a column's name, or its number from 1
@@ -27,6 +28,15 @@ type Source struct {
 	EveryFeature bool
 	Chain        bool   // joins each feature to the next
 	Edges        string // a table of the pairs of features to join
+
+	trainingSheet string // while Test is read: the sheet that the training rows came from, if any
+}
+
+// testsOnOwnFile reports whether Test is the very file Data.
+func (s Source) testsOnOwnFile() bool {
+	data, dataErr := os.Stat(s.Data)
+	test, testErr := os.Stat(s.Test)
+	return dataErr == nil && testErr == nil && os.SameFile(data, test)
 }
 
 // sample is one file's rows as read, before they are prepared.
@@ -36,13 +46,14 @@ type sample struct {
 	columns  []Column
 	features int64
 	labels   []float64
-	words    []string // where labels are text: the words, in order, that they index
-	classes  []string // the names of many classes, once the labels number them
-	lines    []int    // each row's line; nil where the file has no lines
-	unit     string   // what lines counts, if not lines of text
-	ownTest  *sample  // the test rows that the same file holds
-	leftOut  int      // rows with a missing cell
-	hasGaps  bool     // some values are NaN, to be filled
+	words    []string   // where labels are text: the words, in order, that they index
+	letters  letterCase // of those words
+	classes  []string   // the names of many classes, once the labels number them
+	lines    []int      // each row's line; nil where the file has no lines
+	unit     string     // what lines counts, if not lines of text
+	ownTest  *sample    // the test rows that the same file holds
+	leftOut  int        // rows with a missing cell
+	hasGaps  bool       // some values are NaN, to be filled
 	notes    []string
 
 	indexOffset int64      // a feature's number less its index in a LIBSVM file

@@ -115,7 +115,7 @@ func (c *tableColumn) survey(every []int) (found ColumnSurvey) {
 			c.pick(slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !c.kind(i).isNumber() })))
 		found.Unfit = c.flaw(rows)
 	} else {
-		values, places := c.categorise(rows)
+		values, places := c.categorise(rows, caseOf(c.words))
 		found = ColumnSurvey{Text: true, Unfit: values.unfit(len(rows))}
 		counts := make([]int, len(values.names))
 		for _, place := range places {

@@ -13,6 +13,7 @@ import (
 // table is a file's cells, by column.
 type table struct {
 	name    string
+	sheet   string // of a workbook
 	layout  layout
 	columns []*tableColumn
 	records records

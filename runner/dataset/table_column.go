@@ -136,14 +136,14 @@ func (c *tableColumn) holdsNumbers(rows []int) bool {
 
 // categories are a text column's values.
 type categories struct {
-	keys     []string // folded and sorted; "" for the missing cells
+	keys     []string // as compared, and sorted; "" for the missing cells
 	names    []string // as first written
 	gaps     int      // the number of missing cells
 	declared declared
 }
 
 // categorise finds the column's categories, and each row's place among them.
-func (c *tableColumn) categorise(rows []int) (found categories, places []int32) {
+func (c *tableColumn) categorise(rows []int, letters letterCase) (found categories, places []int32) {
 	type cell struct {
 		value float64
 		kind  cellKind
@@ -156,7 +156,7 @@ func (c *tableColumn) categorise(rows []int) (found categories, places []int32) 
 		this := cell{c.value(i), c.kind(i)}
 		place, known := placeOf[this]
 		if !known {
-			key := fold(c.text(i))
+			key := letters.key(c.text(i))
 			if this.kind == missing {
 				key = ""
 			}

@@ -21,16 +21,13 @@ type field struct {
 	number     int
 	label      string
 	isText     bool
+	letters    letterCase
 	categories categories
 }
 
 func (r *tableReader) read(ctx context.Context, f *file) (*sample, error) {
 	training := r.fields == nil
-	source := r.source
-	if !training {
-		source.Sheet = "" // it names a sheet of the training file
-	}
-	t, err := f.openTable(f, source)
+	t, err := f.openTable(f, r.source)
 	if err != nil {
 		return nil, err
 	}
@@ -141,11 +138,14 @@ func (t *table) withoutIdle(used []*tableColumn) ([]*tableColumn, error) {
 }
 
 func (r *tableReader) learn(t *table, used []*tableColumn, rows []int) {
+	r.source.trainingSheet = t.sheet
 	for _, c := range t.columns {
 		r.names = append(r.names, fold(c.name))
 	}
 	for _, c := range used {
-		r.fields = append(r.fields, field{number: c.number, label: c.label(), isText: !c.isNumeric(rows)})
+		r.fields = append(r.fields, field{
+			number: c.number, label: c.label(), isText: !c.isNumeric(rows), letters: caseOf(c.words),
+		})
 	}
 	// Classes that are numbers keep their order, even if they are declared as categories.
 	label := len(used) - 1
@@ -197,13 +197,14 @@ func (r *tableReader) encode(t *table, used []*tableColumn, rows []int, training
 			continue
 		}
 		var found categories
-		found, places[j] = c.categorise(rows)
+		found, places[j] = c.categorise(rows, f.letters)
 		switch {
 		case j == label && len(found.keys) > maxCategories:
 			return nil, mistake.Errorf("%s: the label's %s has more than the limit of %s",
 				t.name, c, count(maxCategories, "category"))
 		case j == label:
 			s.words = found.names
+			s.letters = f.letters
 		case training:
 			if what := found.unfit(len(rows)); what != "" {
 				example := rows[slices.IndexFunc(rows, func(i int) bool { return c.kind(i) != missing })]

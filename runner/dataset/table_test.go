@@ -134,3 +134,26 @@ func TestTestTableFollowsTheTrainingTable(t *testing.T) {
 	s.Test = save(t, "test.csv", "a,kind,y\n1,u,maybe\n")
 	wantRefusal(t, s, `line 2 has the label "maybe"`)
 }
+
+func TestCodesKeepTheirCase(t *testing.T) {
+	genotypes := Source{
+		Data: save(t, "train.csv", "gene,smokes,y\nAA,y,1\nAa,Y,2\naa,n,3\nAa,N,4\n"),
+		Test: save(t, "test.csv", "gene,smokes,y\naa,N,5\n"),
+	}
+	d := load(t, genotypes)
+	wantNote(t, d, `"gene" becomes 3 features, 0 or 1: AA, Aa, aa`)
+	wantNote(t, d, `"smokes" becomes 2 features`)
+	wantRows(t, d.Test, [][]float64{{0, 0, 1, 1, 0, 5}})
+
+	letters := Source{
+		Data:   save(t, "train.csv", "x,y\n1,a\n2,A\n3,b\n4,B\n5,c\n"),
+		Test:   save(t, "test.csv", "x,y\n6,b\n"),
+		Labels: ManyClasses,
+	}
+	d = load(t, letters)
+	wantNote(t, d, "5 classes: A, B, a, b, c")
+	wantRows(t, d.Test, [][]float64{{6, 3}})
+
+	slip := Source{Data: save(t, "train.csv", "x,y\n1,a\n2,A\n3,B\n4,C\n"), Labels: ManyClasses}
+	wantNote(t, load(t, slip), "3 classes")
+}

@@ -34,6 +34,41 @@ func fold(text string) string {
 	return string(folded)
 }
 
+// letterCase says how the words of one column are compared.
+type letterCase bool
+
+const caseIgnored, caseCounts letterCase = false, true
+
+// caseOf tells codes whose case is their meaning, such as the genotypes AA, Aa and aa or the letters a to z and A to Z,
+// from words that were typed in several ways. Such codes are short, and most of them come in more than one case.
+// Just two codes are the likes of y and n.
+func caseOf(words []string) letterCase {
+	const longestCode = 2
+	first := map[string]string{}
+	varied := map[string]bool{}
+	for _, word := range words {
+		key := fold(word)
+		if utf8.RuneCountInString(key) > longestCode {
+			return caseIgnored
+		}
+		word = caseCounts.key(word)
+		if other, seen := first[key]; !seen {
+			first[key] = word
+		} else if other != word && strings.EqualFold(other, word) {
+			varied[key] = true
+		}
+	}
+	return len(first) != 2 && 2*len(varied) > len(first)
+}
+
+// key is the form in which a word is compared.
+func (c letterCase) key(word string) string {
+	if c == caseCounts {
+		return strings.TrimSpace(word)
+	}
+	return fold(word)
+}
+
 // tidy makes a file's text fit to show, on one line and without control characters.
 func tidy(text string) string {
 	return strings.Clone(strings.Map(func(letter rune) rune {
