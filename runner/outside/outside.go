@@ -31,6 +31,9 @@ const (
 	ParentTag = "mlflow.parentRunId"
 )
 
+// StepTag holds the name of the column that an imported run's steps came from.
+const StepTag = "tracker.step"
+
 // Name returns the name that the client knows the run by.
 func (r Run) Name() string { return Find(r.Tags, NameTag) }
 

@@ -93,6 +93,33 @@ func TestSystemMetricsAreNoIterations(t *testing.T) {
 	}
 }
 
+func TestEpochsAreNotChargedAsBatches(t *testing.T) {
+	p := &record.Problem{Rows: 100, Solution: record.Solution{InitialGap: 8}}
+	for _, test := range []struct {
+		params, tags string
+		objective    []float64
+		passes       float64
+	}{
+		{"", "", []float64{8, 4, 2, 1}, 0.3},
+		{"epochs=2", "", []float64{8, 4, 2, 1}, 0.3},
+		{"epochs=3", "", []float64{8, 4, 2, 1}, 3},
+		{"trainer.max_epochs=3", "", []float64{4, 2, 1}, 3},
+		{"epochs=50", "", []float64{4, 2, 1}, 3},
+		{"", StepTag + "=Epoch", []float64{8, 4, 2, 1}, 3},
+		{"", StepTag + "=step", []float64{8, 4, 2, 1}, 0.3},
+	} {
+		run := Run{Status: Finished}
+		run.Params = labels("problem=ridge; batch_size=10; " + test.params)
+		run.Tags = labels(test.tags)
+		for step, x := range test.objective {
+			run.Values = append(run.Values, Value{Series: record.Objective, Step: int64(step), Number: x})
+		}
+		if got := Conclude(run, Setting{Problem: p}).Passes; got != test.passes {
+			t.Errorf("%+v took %v passes", test, got)
+		}
+	}
+}
+
 func TestOneUnluckyBatchIsNotInstability(t *testing.T) {
 	loss := append(append([]float64{1}, slices.Repeat([]float64{0.5}, 50)...), 1.5)
 	if r := finished(map[string][]float64{"loss": loss}); r.Outcome != record.Stable {

@@ -58,7 +58,7 @@ func Conclude(run Run, in Setting) Result {
 		r.Eta, r.EtaScaled = stepSize(r, run.Params, p)
 		logged[record.Gap] = gaps(p, logged[record.Objective])
 	}
-	cost := newClock(p, r.Batch, logged)
+	cost := newClock(p, run.Log, r.Batch, logged)
 	result := Result{Run: r, Summary: summarise(logged, cost, tolerance)}
 	for _, name := range slices.Sorted(maps.Keys(logged)) {
 		result.Chunks = append(result.Chunks, cost.chunk(name, logged[name]))

@@ -16,7 +16,7 @@ type clock struct {
 	lastStep int64
 }
 
-func newClock(p *record.Problem, batch int, logged map[string]series) clock {
+func newClock(p *record.Problem, log Log, batch int, logged map[string]series) clock {
 	c := clock{problem: p}
 	for name, values := range logged {
 		if !IsSystem(name) {
@@ -33,6 +33,9 @@ func newClock(p *record.Problem, batch int, logged map[string]series) clock {
 		}
 	case p.Rows == 0:
 		c.rows = func(step int64) float64 { return float64(step) }
+	case stepsAreEpochs(log, c.lastStep):
+		before := epochsBeforeStepZero(p, logged[record.Gap])
+		c.rows = func(step int64) float64 { return (float64(step) + before) * float64(p.Rows) }
 	case batch > 0:
 		c.rows = func(step int64) float64 { return float64(step) * float64(batch) }
 	}
@@ -40,6 +43,29 @@ func newClock(p *record.Problem, batch int, logged map[string]series) clock {
 		c.rows = nil
 	}
 	return c
+}
+
+var epochNames = []string{"epoch", "epochs", "num_epochs", "n_epochs", "max_epochs", "num_train_epochs"}
+
+// stepsAreEpochs reports whether a run's steps are called epochs, or number no more than the epochs that it was given.
+func stepsAreEpochs(log Log, lastStep int64) bool {
+	isEpochName := func(name string) bool { return slices.Contains(epochNames, name) }
+	if slices.ContainsFunc(endings(Find(log.Tags, StepTag)), isEpochName) {
+		return true
+	}
+	return slices.ContainsFunc(log.Params, func(param Label) bool {
+		epochs, ok := count(param.Value)
+		return ok && lastStep <= epochs && slices.ContainsFunc(endings(param.Key), isEpochName)
+	})
+}
+
+// epochsBeforeStepZero is 1 for a loop that counts from 0 and logs after each epoch, and 0 for one that logs its start.
+func epochsBeforeStepZero(p *record.Problem, gap series) float64 {
+	const singlePrecision = 1e-4 // with room for a long sum
+	if len(gap) > 0 && gap[0].Step == 0 && math.Abs(p.RelativeGap(gap[0].Number)-1) > singlePrecision {
+		return 1
+	}
+	return 0
 }
 
 func (c clock) work(step int64) int64 {

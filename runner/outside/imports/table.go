@@ -126,6 +126,8 @@ func (t *table) makeRuns(ctx context.Context, experiment string) error {
 		run.Tags = []outside.Label{{Key: outside.NameTag, Value: t.runName(rows)}}
 		for _, c := range t.columns {
 			switch cell := c.constant(rows); {
+			case c.use == asStep:
+				run.Tags = append(run.Tags, outside.Label{Key: outside.StepTag, Value: c.Name})
 			case c.use == asStatus:
 				run.Status = cmp.Or(statusNamed(c.last(rows)), run.Status)
 			case c.use == asSeries && c.role == outside.Eta:
