@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"maps"
+	"regexp"
 
 	"tracker/db"
 )
@@ -10,10 +11,15 @@ import (
 // fewestNamed is how many runs it takes to tell a parameter that names runs from one that is swept.
 const fewestNamed = 4
 
+// serialName matches the likes of job_id, SLURM_JOB_ID, trial and start_time. Any other number that differs in every
+// run may be the draw of a random search.
+var serialName = regexp.MustCompile(
+	`(?i)(^|[^a-z])((run|job|task|trial)_?(id|idx|index|num|number)?|p?id|uid|port|timestamp|start_time)$`)
+
 // dropRunNames removes from outside runs' settings the parameters that only name a run, such as an
 // output folder. Scripts often log all their arguments, and these would put each run on a heatmap
-// of its own. Such a parameter is text, and differs in every run of a method on a problem, whose
-// runs also differ in something else.
+// of its own. Such a parameter is text or has the name of a serial number, and differs in every
+// run of a method on a problem, whose runs also differ in something else.
 func dropRunNames(runs []db.Run) {
 	type methodKey struct {
 		problem int64
@@ -39,15 +45,15 @@ func dropRunNames(runs []db.Run) {
 // withoutNames returns each run's shorter settings, or nil if the runs would then be all alike.
 func withoutNames(runs []*db.Run) []string {
 	settings := make([]map[string]any, len(runs))
-	words := map[string]map[string]bool{}
+	values := map[string]map[any]bool{}
 	for i, run := range runs {
 		_ = json.Unmarshal([]byte(run.Settings), &settings[i]) // the database holds only flat objects
 		for name, v := range settings[i] {
-			if word, ok := v.(string); ok && name != "problem" {
-				if words[name] == nil {
-					words[name] = map[string]bool{}
+			if _, isText := v.(string); isText && name != "problem" || serialName.MatchString(name) {
+				if values[name] == nil {
+					values[name] = map[any]bool{}
 				}
-				words[name][word] = true
+				values[name][v] = true
 			}
 		}
 	}
@@ -55,7 +61,7 @@ func withoutNames(runs []*db.Run) []string {
 	differ := false
 	first := runs[0]
 	for i, run := range runs {
-		maps.DeleteFunc(settings[i], func(name string, _ any) bool { return len(words[name]) == len(runs) })
+		maps.DeleteFunc(settings[i], func(name string, _ any) bool { return len(values[name]) == len(runs) })
 		text, _ := json.Marshal(settings[i])
 		shortened[i] = string(text)
 		differ = differ || shortened[i] != shortened[0] || run.Seed != first.Seed ||

@@ -66,7 +66,8 @@ func TestOutsideRunsWithNoProblemGoByTheirLoss(t *testing.T) {
 	for _, decay := range []float64{1, 2} {
 		for _, lr := range []float64{0.25, 0.5} {
 			for seed := range 3 {
-				f.log(fmt.Sprintf("method=mine lr=%g decay=%g seed=%d out=run-%[1]g-%g-%d", lr, decay, seed),
+				f.log(fmt.Sprintf("method=mine lr=%g decay=%g seed=%d out=run-%[1]g-%g-%d job_id=%[4]d",
+					lr, decay, seed, int(1000*lr+10*decay)+seed),
 					"loss", 9, 5, float64(seed)-lr*decay*8)
 			}
 		}
