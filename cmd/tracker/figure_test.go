@@ -29,6 +29,16 @@ beta = [0, 0.5]
 batch = [1, 5]
 `
 
+func TestFigureRefusesANameThatTheFontCannotShow(t *testing.T) {
+	dir := t.TempDir()
+	writeFile(t, dir, "grid.toml", "confirm = 0\n"+strings.Replace(figureGrid, "<b>&", "回归", 1))
+	tracker(t, dir, "run", "grid.toml")
+	wantRefusal(t, dir, "the font has no '回'", "figure", "convergence", "curves.pdf")
+	tracker(t, dir, "figure", "convergence", "curves.svg")
+	writeFile(t, dir, "f.toml", "[[figure]]\nkind = 'convergence'\nfile = 'curves.pdf'\ntitles.'回归' = 'Regression'\n")
+	tracker(t, dir, "figure", "f.toml")
+}
+
 func TestFigure(t *testing.T) {
 	dir := t.TempDir()
 	writeFile(t, dir, "grid.toml", figureGrid)

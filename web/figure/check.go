@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 
 	"tracker/runner/support/mistake"
 	"tracker/web/report"
@@ -66,6 +67,20 @@ func (d *drawing) checkLetters() error {
 		if letter, found := missingLetter(texts[key]); found {
 			return d.Errorf(key,
 				"the font has no %q; write it another way, or draw an SVG, which takes the viewer's fonts", letter)
+		}
+	}
+	return nil
+}
+
+// checkNames refuses a sheet on which the name of a problem, a method or a series is in a script that the font lacks.
+func (d *drawing) checkNames(s *sheet) error {
+	if d.Format() == "svg" {
+		return nil
+	}
+	for _, text := range s.texts() {
+		if letter, found := missingLetter(text); found && unicode.Is(unicode.Lo, letter) {
+			return d.Errorf("", "the font has no %q for %q; replace that text with a title or a label, or draw an SVG",
+				letter, text)
 		}
 	}
 	return nil

@@ -60,6 +60,9 @@ func Draw(ctx context.Context, source *report.Report, figure grid.Figure) (Drawn
 	if err != nil {
 		return Drawn{}, err
 	}
+	if err := d.checkNames(s); err != nil {
+		return Drawn{}, err
+	}
 	if d.view.Tolerance != 0 {
 		d.say("The tolerance on the relative gap is " + num.Scientific(d.view.Tolerance) + ".")
 	}

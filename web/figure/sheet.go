@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/recorder"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
 )
@@ -103,6 +104,18 @@ func (s *sheet) draw(c draw.Canvas) {
 		}
 		c.Max.Y = c.Min.Y
 	}
+}
+
+// texts returns what is written on the sheet.
+func (s *sheet) texts() (texts []string) {
+	var canvas recorder.Canvas
+	s.draw(draw.NewCanvas(&canvas, s.size().X, s.size().Y))
+	for _, action := range canvas.Actions {
+		if written, ok := action.(*recorder.FillString); ok {
+			texts = append(texts, written.String)
+		}
+	}
+	return texts
 }
 
 func (s *sheet) encode(format string) ([]byte, error) {
