@@ -15,7 +15,8 @@ import (
 )
 
 func kindsOfProblem(t *testing.T) map[string]*Problem {
-	sparse := problem.Spec{Model: problem.Logistic, Rows: 60, Features: 300, Density: 0.01, L2: weight(0.01)}
+	// Its l2 is weak enough for scaled steps at the default η.
+	sparse := problem.Spec{Model: problem.Logistic, Rows: 60, Features: 300, Density: 0.01, L2: weight(5e-4)}
 	sparseLasso := sparse
 	sparseLasso.L2, sparseLasso.L1 = weight(0.001), weight(0.002)
 	sparseClasses := problem.Spec{
@@ -48,9 +49,8 @@ func chained(p *Problem) *Problem {
 	return Prepare(p.Problem, p.k)
 }
 
-// everyKind calls test with every method on each kind of problem. It fails if they were all skipped.
-func everyKind(t *testing.T, test func(t *testing.T, p *Problem, spec *Spec)) {
-	tried, finished := 0, 0
+// conformanceCases yields every method on each kind of problem, by name.
+func conformanceCases(t *testing.T, yield func(name string, p *Problem, spec *Spec)) {
 	problems := kindsOfProblem(t)
 	for _, m := range testedMethods() {
 		for kind, p := range problems {
@@ -60,20 +60,48 @@ func everyKind(t *testing.T, test func(t *testing.T, p *Problem, spec *Spec)) {
 				specs["schedule"] = scheduled(specs["batch 1"], 2000)
 			}
 			for variant, spec := range specs {
-				t.Run(fmt.Sprintf("%s/%s/%s", m.Name, kind, variant), func(t *testing.T) {
-					tried++
-					reason := declined(spec, usualLane(spec))
-					if reason != "" {
-						t.Skip(reason)
-					}
-					test(t, p, spec)
-					finished++
-				})
+				yield(fmt.Sprintf("%s/%s/%s", m.Name, kind, variant), p, spec)
 			}
 		}
 	}
-	if tried > 100 && finished == 0 {
+}
+
+// everyKind runs test on each case that the method can take. It fails if they were all skipped.
+func everyKind(t *testing.T, test func(t *testing.T, p *Problem, spec *Spec)) {
+	tried, skipped := 0, 0
+	conformanceCases(t, func(name string, p *Problem, spec *Spec) {
+		t.Run(name, func(t *testing.T) {
+			tried++
+			defer func() {
+				if t.Skipped() {
+					skipped++
+				}
+			}()
+			reason := declined(spec, usualLane(spec))
+			if reason != "" {
+				t.Skip(reason)
+			}
+			test(t, p, spec)
+		})
+	})
+	if tried > 100 && skipped == tried { // fewer are tried if -run picks some
 		t.Error("no case applied")
+	}
+}
+
+// The conformance tests say nothing of a stepper or updater that none of their cases takes.
+func TestConformanceCasesTakeEveryPath(t *testing.T) {
+	var steppings [onQuadratic + 1]int
+	var updatings [scaledUpdates + 1]int
+	conformanceCases(t, func(_ string, _ *Problem, spec *Spec) {
+		lane := usualLane(spec)
+		if declined(spec, lane) == "" {
+			steppings[spec.Form(lane).stepping]++
+			updatings[spec.Form(lane).updating]++
+		}
+	})
+	if slices.Contains(steppings[:], 0) || slices.Contains(updatings[:], 0) {
+		t.Errorf("the cases of each stepper number %v, and those of each updater %v", steppings, updatings)
 	}
 }
 

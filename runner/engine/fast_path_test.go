@@ -63,7 +63,8 @@ func TestEachFastPathIsTaken(t *testing.T) {
 	}
 	dense := problems["dense"]
 	polyak := NewPack(dense, specFor(dense, "polyak-momentum", 1, nil), []Lane{{0.01, 0.5}})
-	if polyak.tiles[0].stepper.(*stagedRowSteps).chained == nil {
+	staged, onRow := polyak.tiles[0].stepper.(*stagedRowSteps)
+	if !onRow || staged.chained == nil {
 		t.Error("the stages of a Polyak step are not chained")
 	}
 	spec := scheduled(specFor(dense, "sgdm", 1, nil), 100)
