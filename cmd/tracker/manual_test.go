@@ -18,6 +18,7 @@ const projectRoot = "../.."
 const manualGrid = `passes = 5
 seeds = 2
 confirm = 3
+tolerance = 0.5
 [[problem]]
 name = "ridge"
 model = "linear"
