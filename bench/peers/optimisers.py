@@ -6,7 +6,8 @@ DATA is the folder of the grid's data file.
 Prints a JSON line per method and peer with the iterates per second on all cores.
 The peers get every advantage: compiling, reading data, solving for the optimum
 and storing results are left out of their time. They compute the squared distance
-at each logged iterate and the objective at each evaluated one, in float64.
+at each logged iterate and the objective at each evaluated one, in float64
+or, for JAX with JAX_ENABLE_X64=0, in float32.
 Understands one problem (linear or logistic, l2 only) and one sweep.
 """
 
@@ -19,6 +20,7 @@ from pathlib import Path
 from typing import Any
 
 os.environ["XLA_FLAGS"] = f"--xla_force_host_platform_device_count={len(os.sched_getaffinity(0))}"
+os.environ.setdefault("JAX_ENABLE_X64", "1")
 
 import numpy as np
 from sklearn.datasets import load_svmlight_file

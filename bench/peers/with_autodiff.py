@@ -1,4 +1,4 @@
-"""Times JAX on a softmax grid, with or without hidden layers, in float64.
+"""Times JAX on a softmax grid, with or without hidden layers, in float64 unless JAX_ENABLE_X64=0.
 
     python bench/peers/with_autodiff.py DATA GRID.toml
 

@@ -14,8 +14,6 @@ from job import Job, Run
 
 State: TypeAlias = tuple[jax.Array, jax.Array]  # the iterate, and the one before it or the momentum
 
-jax.config.update("jax_enable_x64", True)
-
 
 def torch_momentum(state: State, g: jax.Array, loss: jax.Array, eta: jax.Array, beta: jax.Array) -> State:
     m = beta * state[1] + g
