@@ -2,7 +2,6 @@ package method
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -142,24 +141,31 @@ func TestScheduleFactors(t *testing.T) {
 }
 
 func TestBuiltinsWithoutL1AreLeftOut(t *testing.T) {
-	var without []string
+	for _, name := range []string{"sgd", "sppam", "adam", "adamw", "adagrad", "svrg", "saga", "sarah", "katyusha"} {
+		reason := planned(Lookup(name), Shared{L1: 0.1}).Decline(0.1, 0.5)
+		if reason != "" {
+			t.Errorf("%s is left out with l1: %s", name, reason)
+		}
+	}
+	for _, name := range []string{"rmsprop", "lion", "sps", "momo", "prodigy", "schedule-free"} {
+		reason := planned(Lookup(name), Shared{L1: 0.1}).Decline(0.1, 0.5)
+		if !strings.Contains(reason, "never applies l1") {
+			t.Errorf("with l1, the reason to leave out %s is %q", name, reason)
+		}
+	}
+}
+
+func TestBuiltinsAcceptTheirOwnDefaults(t *testing.T) {
 	for _, m := range All() {
 		if m.usesGraph {
 			continue
 		}
-		p, lasso := planned(m, Shared{L2: 0.1}), planned(m, Shared{L1: 0.1})
+		p := planned(m, Shared{L2: 0.1})
 		eta, beta := p.Complete(math.NaN(), math.NaN())
 		reason := p.Decline(eta, beta)
 		if reason != "" {
 			t.Errorf("%s declines its own defaults: %s", m.Name, reason)
 		}
-		if strings.Contains(lasso.Decline(eta, beta), "never applies l1") {
-			without = append(without, m.Name)
-		}
-	}
-	want := []string{"rmsprop", "lion", "sps", "momo", "prodigy", "schedule-free"}
-	if !slices.Equal(without, want) {
-		t.Errorf("%v are left out with l1, want %v", without, want)
 	}
 }
 
