@@ -135,7 +135,9 @@ func (n node) compute(a, b, c float64) float64 {
 	return n.op.Apply(a, b, c)
 }
 
-func (g *graph) dot(a, b id) id { return g.intern(node{kind: dotted, a: a, b: b}, facts{stage: 1}) }
+func (g *graph) dot(a, b id) id {
+	return g.intern(node{kind: innerProduct, a: a, b: b}, facts{stage: 1})
+}
 
 func (g *graph) wrap(how kind, vector id) id {
 	return g.intern(node{kind: how, a: vector}, facts{space: g.spaceOf(vector)})
@@ -143,5 +145,5 @@ func (g *graph) wrap(how kind, vector id) id {
 
 // mapTo applies D, which leads to the edges, or Dᵀ.
 func (g *graph) mapTo(s space, vector id) id {
-	return g.intern(node{kind: mapped, a: vector}, facts{space: s, stage: 1})
+	return g.intern(node{kind: graphProduct, a: vector}, facts{space: s, stage: 1})
 }

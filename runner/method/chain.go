@@ -66,7 +66,7 @@ func (l *lowering) chain(stages []Stage) *Chain {
 		for _, operand := range operands {
 			*operand = move(*operand)
 		}
-		moved[program.Results+program.Value(i)] = instruct(c.Walk, in)
+		moved[program.Results+program.Value(i)] = addInstruction(c.Walk, in)
 	}
 	c.Walk = c.Walk.Frozen()
 	return c

@@ -177,7 +177,7 @@ func (t *translator) read(n node) id {
 }
 
 func (t *translator) dataLoss(at id) id {
-	return t.noteRead(t.intern(node{kind: lost, a: at}, facts{stage: 1}))
+	return t.noteRead(t.intern(node{kind: batchLoss, a: at}, facts{stage: 1}))
 }
 
 func (t *translator) loss(at id) id {

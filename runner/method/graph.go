@@ -6,7 +6,7 @@ import (
 	"tracker/runner/lanes/program"
 )
 
-// graph holds the values of a rule. Equal values are one node, and constants are worked out as they meet.
+// graph is the expression graph of a rule. Equal values are one node, and constants are folded as it is built.
 // A node comes after its operands.
 type graph struct {
 	nodes []node
@@ -22,7 +22,7 @@ const zero, one, minusOne id = 0, 1, 2
 type node struct {
 	kind    kind
 	op      program.Op // of an applied node
-	index   int32      // which input or state; of a read, its Slope; of a spread number or of ones, the space
+	index   int32      // which input or state; of a read, its Slope; of a broadcast number or of ones, the space
 	full    bool       // a read of all the rows
 	bits    uint64     // of a constant
 	a, b, c id
@@ -38,18 +38,18 @@ const (
 	subtracted
 	scaled    // the number a times the vector b
 	applied   // op(a, b, c), all numbers or all vectors
-	spread    // the number a in every entry
+	broadcast // the number a in every entry
 	rounded   // the vector a, rounded before it is used
 	flattened // the same, but worked out straight from the state vectors where it can be
 
 	// Each of these takes a pass over its vectors, which ends a stage.
-	dotted // a·b
-	read   // the sum of slope × row at the point a; an implicit step's reach is b, and its shrink c
-	mapped // D or Dᵀ times the vector a
-	lost   // the batch's mean loss at a
+	innerProduct // a·b
+	read         // the sum of slope × row at the point a; an implicit step's reach is b, and its shrink c
+	graphProduct // D or Dᵀ times the vector a
+	batchLoss    // the batch's mean loss at a
 
 	// For a batch of one row.
-	sloped // the slope of the read a
+	rowSlope // the slope of the read a
 	row
 	ones
 )
@@ -137,7 +137,7 @@ func (g *graph) intern(n node, own facts) id {
 func (n node) operands() [3]id { return [3]id{n.a, n.b, n.c} }
 
 func (n node) endsStage() bool {
-	return n.kind == dotted || n.kind == read || n.kind == lost || n.kind == mapped
+	return n.kind == innerProduct || n.kind == read || n.kind == batchLoss || n.kind == graphProduct
 }
 
 func (g *graph) isVector(v id) bool { return g.spaceOf(v) != number }
@@ -158,7 +158,7 @@ func (g *graph) valueOf(v id) (c float64, known bool) {
 }
 
 func (g *graph) isZero(v id) bool {
-	if g.nodes[v].kind == spread {
+	if g.nodes[v].kind == broadcast {
 		v = g.nodes[v].a
 	}
 	c, known := g.valueOf(v)
@@ -173,12 +173,12 @@ func (g *graph) state(index int, in space) id {
 	return g.intern(node{kind: state, index: int32(index)}, facts{space: in, states: 1 << index})
 }
 
-// in spreads a number over the entries of a space.
+// in broadcasts a number over the entries of a space.
 func (g *graph) in(s space, v id) id {
 	if g.isVector(v) || s == number {
 		return v
 	}
-	return g.intern(node{kind: spread, index: int32(s), a: v}, facts{space: s})
+	return g.intern(node{kind: broadcast, index: int32(s), a: v}, facts{space: s})
 }
 
 // like returns v as a vector if any of the others is one.

@@ -28,7 +28,7 @@ func newCombinations(g *graph, nodes, stored []id, rowWise bool) *combinations {
 	}
 	for _, v := range nodes {
 		switch n := g.nodes[v]; n.kind {
-		case applied, dotted:
+		case applied, innerProduct:
 			for _, operand := range n.operands() {
 				c.computed[operand] = g.isVector(operand)
 			}
@@ -64,8 +64,8 @@ func (c *combinations) ownTerms(v id) []term {
 		terms = c.ofState(n.a)
 	case n.kind == read && c.rowWise:
 		theRow := c.intern(node{kind: row}, facts{space: weights})
-		terms = []term{{theRow, c.intern(node{kind: sloped, a: v}, facts{})}}
-	case n.kind == spread:
+		terms = []term{{theRow, c.intern(node{kind: rowSlope, a: v}, facts{})}}
+	case n.kind == broadcast:
 		terms = c.sum(nil, n.a, []term{{c.intern(node{kind: ones, index: n.index}, facts{space: c.spaceOf(v)}), one}})
 	default:
 		terms = c.combination(v, c.terms)

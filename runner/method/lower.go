@@ -57,7 +57,7 @@ type lowering struct {
 
 func newLowering(t *translator, p *Plan) *lowering {
 	l := &lowering{translator: t, plan: p, places: map[int]int32{}}
-	readsBatch := func(v id) bool { return !t.nodes[v].full && t.nodes[v].kind != mapped }
+	readsBatch := func(v id) bool { return !t.nodes[v].full && t.nodes[v].kind != graphProduct }
 	l.firstRead = t.reads[slices.IndexFunc(t.reads, readsBatch)]
 	l.live = 1 | t.facts[l.firstRead].states
 	for _, name := range t.method.Log {
@@ -153,8 +153,8 @@ type block struct {
 	all      []id
 	ends     []id // the nodes that end a stage
 	changes  []change
-	// opensSteadily says that the numbers of the first stage are the same at every step.
-	opensSteadily bool
+	// firstStageIsSteady says that the numbers of the first stage are the same at every step.
+	firstStageIsSteady bool
 
 	results map[id]program.Value // the vector that has the result of each read and each product with D
 }
@@ -181,7 +181,7 @@ func (b *block) work() (rows int64) {
 	for _, v := range b.ends {
 		n := b.nodes[v]
 		point := node{full: n.full, a: n.a, b: n.b}
-		if n.kind == dotted || n.kind == mapped || seen[point] {
+		if n.kind == innerProduct || n.kind == graphProduct || seen[point] {
 			continue
 		}
 		seen[point] = true
@@ -214,7 +214,7 @@ func (l *lowering) lowerStep(o Options) {
 	} else {
 		p.Step = l.staged(b)
 	}
-	if p.RowWise && b.opensSteadily {
+	if p.RowWise && b.firstStageIsSteady {
 		p.Chain = l.chain(p.Step.Stages)
 	}
 	p.Prepare = prepared.finish([]Stage{{Numbers: prepared.flush(nil)}}, 0)

@@ -98,12 +98,13 @@ func (s *numbers) flush(changes []change) (programs []*program.Program) {
 	}
 	value := func(v id) program.Value {
 		if _, known := values[v]; !known {
-			values[v] = instruct(p, program.Instruction{Terms: []program.Term{{Value: program.One, Coefficient: s.number(v)}}})
+			terms := []program.Term{{Value: program.One, Coefficient: s.number(v)}}
+			values[v] = addInstruction(p, program.Instruction{Terms: terms})
 		}
 		return values[v]
 	}
 	keep := func(place int32, v program.Value) {
-		instruct(p, program.Instruction{Op: program.Keep, A: v, Target: place})
+		addInstruction(p, program.Instruction{Op: program.Keep, A: v, Target: place})
 	}
 
 	for _, v := range s.pending {
@@ -112,7 +113,7 @@ func (s *numbers) flush(changes []change) (programs []*program.Program) {
 		if slow {
 			endProgram()
 		}
-		values[v] = instruct(p, arithmetic(n, value))
+		values[v] = addInstruction(p, arithmetic(n, value))
 		keep(s.places[v], values[v])
 		if slow {
 			endProgram()
@@ -131,7 +132,7 @@ func (s *numbers) flush(changes []change) (programs []*program.Program) {
 
 func arithmetic(n node, value func(id) program.Value) program.Instruction {
 	if n.kind == applied {
-		return applying(n, value)
+		return opInstruction(n, value)
 	}
 	terms := []program.Term{{Value: value(n.a), Coefficient: program.Plus}, {Value: value(n.b), Coefficient: program.Plus}}
 	if n.kind == subtracted {

@@ -16,7 +16,7 @@ func (l *lowering) staged(b *block) Block {
 		now := slices.DeleteFunc(slices.Clone(left), func(v id) bool { return !due(v) })
 		left = slices.DeleteFunc(slices.Clone(left), due)
 		stages = append(stages, b.stage(now, spare))
-		b.opensSteadily = b.opensSteadily || len(stages) == 1 && !b.varying
+		b.firstStageIsSteady = b.firstStageIsSteady || len(stages) == 1 && !b.varying
 	}
 	b.combineFor(b.stored())
 	walks := b.newWalks()
@@ -48,7 +48,7 @@ func (b *block) finishStage(s Stage, walks [spaceCount]*walk) Stage {
 	return s
 }
 
-// stage lowers the one that the given nodes end.
+// stage lowers the stage that the given nodes end.
 func (b *block) stage(ends []id, spare func(space) int32) (s Stage) {
 	b.combineFor(ends)
 	walks := b.newWalks()
@@ -56,11 +56,11 @@ func (b *block) stage(ends []id, spare func(space) int32) (s Stage) {
 	for _, v := range ends {
 		n := b.nodes[v]
 		switch w := walks[b.spaceOf(n.a)]; n.kind {
-		case dotted:
+		case innerProduct:
 			w.total(b.assign(v), w.value(n.a), w.value(n.b))
 		case read:
 			reads = append(reads, w.read(v, spare))
-		case mapped:
+		case graphProduct:
 			from := w.inMemory(n.a, func() int32 { return spare(b.spaceOf(n.a)) })
 			to := spare(b.spaceOf(v))
 			b.results[v] = program.Value(to)
@@ -72,7 +72,7 @@ func (b *block) stage(ends []id, spare func(space) int32) (s Stage) {
 		}
 	}
 	for _, v := range ends {
-		if b.nodes[v].kind == lost {
+		if b.nodes[v].kind == batchLoss {
 			reads = walks[weights].withLoss(reads, v, spare)
 		}
 	}
@@ -131,7 +131,7 @@ type pointRead struct {
 func (w *walk) read(v id, spare func(space) int32) pointRead {
 	n := w.nodes[v]
 	r := Read{Slope: Slope(n.index), Full: n.full, Loss: None, First: v == w.lowering.firstRead}
-	if n.kind == lost {
+	if n.kind == batchLoss {
 		r.Slope = Explicit
 	}
 	if r.Slope == Implicit || r.Slope == Solved {
@@ -139,7 +139,7 @@ func (w *walk) read(v id, spare func(space) int32) pointRead {
 	}
 	switch {
 	case w.rowWise:
-		r.Gradient = w.assign(w.intern(node{kind: sloped, a: v}, facts{}))
+		r.Gradient = w.assign(w.intern(node{kind: rowSlope, a: v}, facts{}))
 		r.Point = r.Gradient
 		w.total(r.Point, w.value(w.intern(node{kind: row}, facts{space: weights})), w.value(n.a))
 		return pointRead{r, n.a}

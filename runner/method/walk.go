@@ -11,7 +11,7 @@ type walk struct {
 
 func (b *block) newWalk() *walk { return &walk{block: b, values: map[id]program.Value{}} }
 
-func instruct(p *program.Program, in program.Instruction) program.Value {
+func addInstruction(p *program.Program, in program.Instruction) program.Value {
 	p.Instructions = append(p.Instructions, in)
 	return program.Results + program.Value(len(p.Instructions)-1)
 }
@@ -23,19 +23,19 @@ func (w *walk) value(v id) program.Value {
 	}
 	n := w.nodes[v]
 	if n.kind == applied {
-		w.values[v] = instruct(&w.Program, applying(n, w.value))
+		w.values[v] = addInstruction(&w.Program, opInstruction(n, w.value))
 		return w.values[v]
 	}
 	terms := w.programTerms(w.ownTerms(v))
 	if len(terms) == 1 && terms[0].Coefficient == program.Plus && terms[0].Value >= program.Results {
 		w.values[v] = terms[0].Value
 	} else {
-		w.values[v] = instruct(&w.Program, program.Instruction{Terms: terms})
+		w.values[v] = addInstruction(&w.Program, program.Instruction{Terms: terms})
 	}
 	return w.values[v]
 }
 
-func applying(n node, value func(id) program.Value) program.Instruction {
+func opInstruction(n node, value func(id) program.Value) program.Instruction {
 	var operands [3]program.Value
 	for i := range n.op.Operands() {
 		operands[i] = value(n.operands()[i])
@@ -63,7 +63,7 @@ func (w *walk) operand(v id) program.Value {
 	switch n := w.nodes[v]; {
 	case n.kind == state:
 		return program.Value(w.lowering.places[int(n.index)])
-	case n.kind == read && !w.rowWise, n.kind == mapped:
+	case n.kind == read && !w.rowWise, n.kind == graphProduct:
 		return w.results[v]
 	case n.kind == row:
 		return program.Gradient
@@ -74,7 +74,7 @@ func (w *walk) operand(v id) program.Value {
 }
 
 func (w *walk) total(number int32, a, b program.Value) {
-	instruct(&w.Program, program.Instruction{Op: program.Total, A: a, B: b, Target: number})
+	addInstruction(&w.Program, program.Instruction{Op: program.Total, A: a, B: b, Target: number})
 }
 
 func (w *walk) store(vector int32, v id) {

@@ -80,7 +80,7 @@ var arithmeticKernels = []Kernel{
 	{"Quadratic", quadraticParameters, 4, 0, func(w *writer) {
 		w.eachBundle(func() {
 			sum := w.get(w.inLane("out"))
-			l1 := w.spread(at(w.argument("l1"), 0))
+			l1 := w.broadcast(at(w.argument("l1"), 0))
 			centre := w.argument("centre")
 			halfCurvature := w.argument("halfCurvature")
 			slope := w.argument("slope")

@@ -84,7 +84,7 @@ func sumKernel(field string, terms int) Kernel {
 			}
 			if field == "RowSums" {
 				value := k.numbers("values")
-				values = append(values, func() vector { return w.spread(value) })
+				values = append(values, func() vector { return w.broadcast(value) })
 				factors = append(factors, held("slope"))
 			}
 			k.run(func() {
@@ -134,7 +134,7 @@ var dotKernel = Kernel{"Dot", "sum, a *float64, aAt *int, values *float64, count
 		sum := w.get(w.inLane("sum"))
 		a := k.listed("a")
 		value := k.numbers("values")
-		k.run(func() { w.accumulate(sum, a(), w.spread(value)) })
+		k.run(func() { w.accumulate(sum, a(), w.broadcast(value)) })
 		w.put(w.inLane("sum"), sum)
 	})
 }}

@@ -26,7 +26,7 @@ func (e *evaluator) catchUpDot() {
 	sum := e.copyOf(e.number(0))
 	stepCoefficient := e.coefficient
 	e.eachListedColumn(sources, func() {
-		a := e.spread(value)
+		a := e.broadcast(value)
 		e.follow(route, sources, func(i int) {
 			e.execute()
 			e.coefficient = stepCoefficient

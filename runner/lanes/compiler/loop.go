@@ -151,7 +151,7 @@ func (l lossWriter) ofProduct(w *writer) vector {
 	if l.Prepare != nil {
 		prepared = l.prepare(w, z)
 	}
-	return l.value(w, prepared, z, w.spread(at(w.argument("labels"), 0)))
+	return l.value(w, prepared, z, w.broadcast(at(w.argument("labels"), 0)))
 }
 
 // divergenceTest leaves no steps if a distance is NaN or beyond the divergence limit.
@@ -159,7 +159,7 @@ func divergenceTest(left scalar) Kernel {
 	return Kernel{write: func(w *writer) {
 		diverged := w.Integer(0)
 		w.eachBundle(func() {
-			near := w.apply(machine.LessEqual, w.get(w.inLane("distance")), w.spread(at(w.argument("divergenceLimit"), 0)))
+			near := w.apply(machine.LessEqual, w.get(w.inLane("distance")), w.broadcast(at(w.argument("divergenceLimit"), 0)))
 			w.MarkLanes(diverged, nil, w.less(w.number(0), w.choose(near, w.number(0), w.number(1)))[0])
 		})
 		w.IfAtLeast(diverged, 1, func() { w.ScaleBy(left, 0) })

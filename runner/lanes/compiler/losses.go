@@ -24,7 +24,7 @@ func (l lossWriter) withOffset(w *writer, z vector) vector {
 	if l.OfResidual {
 		return z
 	}
-	return w.add(z, w.spread(at(w.argument("offset"), 0)))
+	return w.add(z, w.broadcast(at(w.argument("offset"), 0)))
 }
 
 func (l lossWriter) kernels() []Kernel {

@@ -80,7 +80,7 @@ func product(w *writer) {
 					prefetchNext()
 					lanes := w.get(x)
 					for r := range sums {
-						w.accumulate(sums[r], w.spread(multiple(entry, rowStride, threeRows, r)), lanes)
+						w.accumulate(sums[r], w.broadcast(multiple(entry, rowStride, threeRows, r)), lanes)
 					}
 					w.Increase(entry, innerStride)
 					w.Increase(x, stride)
@@ -140,7 +140,7 @@ func (w *writer) eachSparseRow(
 				index, value := walk.list(indices, 4), walk.list(values, wordBytes)
 				walk.run(func() {
 					w.lookAhead(x, index, stride, func(column scalar) []address { return []address{at(column, 0)} })
-					use(w.columnAt(x, index, stride), w.spread(value))
+					use(w.columnAt(x, index, stride), w.broadcast(value))
 				})
 			})
 			w.IncreaseBy(starts, wordBytes)

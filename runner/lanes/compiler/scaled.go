@@ -70,7 +70,7 @@ func (c correction) dots(w *writer, row sparseRow, looksAhead bool) (sums []vect
 			w.lookAhead(state, index, stride, func(column scalar) []address { return c.places(column, apart) })
 		}
 		column := w.columnAt(state, index, stride)
-		a := w.spread(value)
+		a := w.broadcast(value)
 		for v, place := range c.places(column, apart) {
 			w.accumulate(sums[v], a, w.memory(place))
 		}
@@ -110,7 +110,7 @@ func (c correction) move(w *writer, row sparseRow, slope, change vector) {
 	apart := w.bytes("apart")
 	w.walkRow(row, func(index, value address) {
 		column := w.columnAt(state, index, stride)
-		a := w.spread(value)
+		a := w.broadcast(value)
 		for v, move := range moves {
 			for i, entry := range w.memory(c.places(column, apart)[v]) {
 				w.addTo(entry, a[i], move[i])
@@ -219,7 +219,7 @@ func (c correction) steps(w *writer, l lossWriter) {
 		if !l.OfResidual {
 			z = w.add(z, w.scaled(numberOffset))
 		}
-		slope := l.slope(w, z, w.spread(at(ofDraw("labels"), 0)))
+		slope := l.slope(w, z, w.broadcast(at(ofDraw("labels"), 0)))
 		w.scaledAdvance()
 		indices, values, _ := rowAt(program.RowsAhead)
 		for _, line := range []address{at(indices, 0), at(indices, 64), at(values, 0), at(values, 64), at(values, 128)} {
@@ -232,7 +232,7 @@ func (c correction) steps(w *writer, l lossWriter) {
 			fresh := slope
 			slope = w.sub(fresh, w.memory(at(kept, 0)))
 			if c.updates {
-				change = w.mul(slope, w.spread(at(w.argument("share"), 0)))
+				change = w.mul(slope, w.broadcast(at(w.argument("share"), 0)))
 				w.put(kept, fresh)
 			}
 		}

@@ -64,7 +64,7 @@ func (e *evaluator) chain(measures bool) {
 			e.execute()
 			e.accumulate(sum, e.sum(e.program.Read), next())
 			if measures {
-				e.addSquaredDifference(distance, e.spread(centre), e.value(0))
+				e.addSquaredDifference(distance, e.broadcast(centre), e.value(0))
 			}
 		})
 	})

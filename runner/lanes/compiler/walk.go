@@ -32,7 +32,7 @@ func (k walk) row(name string) func() vector {
 		return func() vector { return k.nextDatum(pointer) }
 	}
 	place := k.numbers(name)
-	return func() vector { return k.spread(place) }
+	return func() vector { return k.broadcast(place) }
 }
 
 func (k walk) run(body func()) { k.CountUp(k.index, body) }

@@ -145,7 +145,7 @@ func (w *writer) datum(a address) vector {
 	if w.byLane {
 		return w.copyOf(w.memory(a))
 	}
-	return w.spread(a)
+	return w.broadcast(a)
 }
 
 // nextDatum also moves on.
@@ -172,7 +172,7 @@ func (w *writer) repeat(count scalar, body func()) {
 
 // nextNumber reads a float64 into every lane and moves on. nextIndex does so for an int32.
 func (w *writer) nextNumber(pointer scalar) vector {
-	v := w.spread(at(pointer, 0))
+	v := w.broadcast(at(pointer, 0))
 	w.IncreaseBy(pointer, wordBytes)
 	return v
 }
@@ -193,11 +193,11 @@ func (w *writer) each(f func(i int) operand) vector {
 
 func (w *writer) same(v operand) vector { return w.each(func(int) operand { return v }) }
 
-func (w *writer) number(c float64) vector   { return w.same(w.Constant(c)) }
-func (w *writer) spread(a address) vector   { return w.same(w.Broadcast(a)) }
-func (w *writer) copyOf(v vector) vector    { return w.each(func(i int) operand { return w.Load(v[i]) }) }
-func (w *writer) get(base scalar) vector    { return w.copyOf(w.memory(at(base, 0))) }
-func (w *writer) put(base scalar, v vector) { w.putAt(at(base, 0), v) }
+func (w *writer) number(c float64) vector    { return w.same(w.Constant(c)) }
+func (w *writer) broadcast(a address) vector { return w.same(w.Broadcast(a)) }
+func (w *writer) copyOf(v vector) vector     { return w.each(func(i int) operand { return w.Load(v[i]) }) }
+func (w *writer) get(base scalar) vector     { return w.copyOf(w.memory(at(base, 0))) }
+func (w *writer) put(base scalar, v vector)  { w.putAt(at(base, 0), v) }
 
 // memory is the lanes at an address. They are read when they are used.
 func (w *writer) memory(a address) vector {
