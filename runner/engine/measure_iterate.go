@@ -117,6 +117,10 @@ func (it *Iterate) Test(loss, errors []float64) {
 	p.predictor.Outputs(&sampling.Batch{Examples: *test}, it.point(), func(from int, z lanes.Array) {
 		labels := test.Labels[from:]
 		p.loss.Add(loss, z, labels, p.zeros)
+		if p.Model.OfResidual {
+			p.k.AddDistance(errors, z, labels)
+			return
+		}
 		if p.loss.Softmax == nil && p.Model.Classify == nil {
 			p.loss.Scalar.Slopes(z, labels)
 			p.k.AddDistance(errors, z, p.zeros)

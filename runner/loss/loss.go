@@ -1,11 +1,13 @@
 // Package loss describes each loss ℓ(z, b) of a row's product z and its label b, in a file of its own.
 // The kernels, the implicit steps, the optimum and the choices of `model` all follow from these descriptions.
 //
-// To add a loss, write a file that calls register, and run
+// To add a loss, copy huber.go and its test, change the formulas, and run
 //
 //	go generate ./runner/lanes/kernel
+//	go test ./runner/loss ./runner/problem
 //
-// The tests that range over All then cover it, so its own test need only pin the formula.
+// Those tests check every loss's slope, curvature and implicit step against its value, and the optima that the solver
+// finds for it. So its own test need only pin the value.
 package loss
 
 import (

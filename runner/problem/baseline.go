@@ -13,11 +13,20 @@ import (
 // that a large mean would cost every residual. The other models add it to each product.
 
 // bestConstant returns the z with the least mean loss.
-func (m *Model) bestConstant(labels []float64) (float64, error) { return m.GLM.BestConstant(labels) }
+func (m *Model) bestConstant(labels []float64) (float64, error) {
+	if m.merelyConvex() {
+		return m.bisectConstant(labels)
+	}
+	return m.GLM.BestConstant(labels)
+}
 
 // referenceLosses returns the least mean loss that any predictions could have, and that of the best constant one.
 func (m *Model) referenceLosses(labels []float64) (least, constant float64) {
-	return m.GLM.References(labels)
+	if !m.merelyConvex() {
+		return m.GLM.References(labels)
+	}
+	best, _ := m.bisectConstant(labels) // without one, 0 will do
+	return 0, meanOver(labels, best, m.losses().values)
 }
 
 // fitted returns the data that the model's losses see, given its baseline. It shares the rows.

@@ -8,7 +8,7 @@ import (
 )
 
 // Every bound on F(x) − inf F is a duality gap. A dual point is a slope sᵢ for each row, and the gap has two parts.
-// The rows' part is at most the mean of (sᵢ − ℓ′ᵢ)²/ℓ″ᵢ, as long as each sᵢ is a slope that its loss can have.
+// For a GLM the rows' part is at most the mean of (sᵢ − ℓ′ᵢ)²/ℓ″ᵢ, if each sᵢ is a slope that its loss can have.
 // The penalty's part is small where Aᵀs/n is near minus the penalty's gradient; without a penalty it must be zero.
 
 const (
@@ -53,6 +53,9 @@ func least(bound, other float64) float64 {
 
 // certify gives an answer its bound, by the cheapest dual point that meets the goal.
 func (s *solver) certify(a answer) answer {
+	if s.Model.merelyConvex() {
+		return s.certifyConvex(a)
+	}
 	a.bound = math.Inf(1)
 	goal := s.goal(a.point)
 	if s.L2 > 0 && a.blur <= 1e-14*s.scale(a.point) {
@@ -75,12 +78,17 @@ func (s *solver) boundWithoutSystem(here dual) float64 {
 	bound := math.Inf(1)
 	if s.Model.NonNegative() {
 		// F is never negative. A loss near 0 is off by as large a share as the rounding moves its z.
-		bound = least(bound, float64(here.objective*(1+4096*roundoff))+2*here.slopeGap)
+		rounding := float64(2 * here.slopeGap)
+		if s.Model.merelyConvex() {
+			rounding += float64(2 * math.Sqrt(here.objective*here.slopeGap)) // no slope's square exceeds 2Lℓ
+		}
+		bound = least(bound, float64(here.objective*(1+4096*roundoff))+rounding)
 	}
 	switch {
 	case s.L1+s.L2 > 0:
 		return least(bound, s.boundByPenalty(here))
-	case s.Classes == 0 && s.Graph == nil && bound > s.goal(here.point) && (!s.narrow || s.a.Columns >= s.a.Rows):
+	case s.Classes > 0 || s.Graph != nil || s.Model.merelyConvex():
+	case bound > s.goal(here.point) && (!s.narrow || s.a.Columns >= s.a.Rows):
 		return least(bound, s.boundByDistinctRows(here))
 	}
 	return bound
@@ -122,6 +130,9 @@ func (s *solver) exactAt(x []float64) dual {
 
 // newDual takes the error of each row's product, or nil if it was only rounded once.
 func (s *solver) newDual(here *point, productErrors []float64, gradientError float64) dual {
+	if s.Model.merelyConvex() {
+		return dual{point: here, weights: here.curvatures, slopeGap: s.gapWithin(here, nil), gradientError: gradientError}
+	}
 	d := dual{point: here, weights: s.Model.trueCurvatures(here.z), gradientError: gradientError}
 	for i, weight := range d.weights {
 		slopeError := float64(2 * roundoff * math.Abs(here.slopes[i]))
@@ -164,7 +175,17 @@ func (s *solver) boundByPenalty(here dual) float64 {
 	if s.L1 == 0 {
 		return bound
 	}
-	cut, rows := excess/(s.L1+excess), 0.0
+	cut := excess / (s.L1 + excess)
+	return least(bound, 2*(here.slopeGap+s.gapOfCut(here, cut))+unbalanced+float64(cut*s.penalty(here.x)))
+}
+
+// gapOfCut bounds the rows' part of the gap if every slope loses the share cut.
+func (s *solver) gapOfCut(here dual, cut float64) float64 {
+	chord := cut * here.objective // the gap is convex in the cut, and at 1 it is at most the loss
+	if s.Model.merelyConvex() {
+		return chord
+	}
+	rows := 0.0
 	for i, slope := range here.slopes {
 		gap := cut * cut * squareOver(slope, here.weights[i])
 		if s.Model.GLM.MeanIsShare {
@@ -174,9 +195,9 @@ func (s *solver) boundByPenalty(here dual) float64 {
 	}
 	rows /= float64(s.a.Rows)
 	if s.Classes > 0 {
-		rows = least(cut*here.objective, rows) // the gap is convex in the cut, and at 1 it is the loss
+		return least(chord, rows)
 	}
-	return least(bound, 2*(here.slopeGap+rows)+unbalanced+float64(cut*s.penalty(here.x)))
+	return rows
 }
 
 // squareOver returns v²/weight, which is 0 for 0/0.

@@ -81,6 +81,9 @@ func (s *solver) curvatures(optimum *point, kind record.Case) (least, greatest f
 	case s.narrow && s.L2 > 0:
 		factor := s.ridged(h)
 		least, regular = factor.LeastPositive(s.ctx, factor.RowSpace(s.ctx)), true
+	case s.narrow && s.Model.merelyConvex(): // the rows with curvature may span less than all the rows do
+		factor := s.factorOf(h)
+		least = factor.LeastPositive(s.ctx, factor.RowSpace(s.ctx))
 	case s.narrow:
 		least, regular = s.factorOf(h).LeastPositive(s.ctx, s.rowSpace()), s.factor().Rank() == d
 	case d > n && n <= maxMirrored:

@@ -30,6 +30,9 @@ type correction struct {
 	gap   float64
 }
 
+// corrector takes such a step.
+type corrector func(dual, *keptRows) correction
+
 // Losses, as shares of F's scale, under which a row is dropped from the start.
 const (
 	vanishedLoss = 1e-20
@@ -49,7 +52,7 @@ func (s *solver) keep(here dual, share float64) *keptRows {
 }
 
 func (s *solver) canVanish(here dual, i int) bool {
-	return s.Model.GLM.Margin(here.z[i], s.Data.Train.Labels[i]) > 0
+	return s.Model.mayEscape() && s.Model.GLM.Margin(here.z[i], s.Data.Train.Labels[i]) > 0
 }
 
 // setAside drops row i if its loss can vanish. Any other row keeps its slope, but takes no correction.
@@ -63,7 +66,10 @@ func (s *solver) setAside(here dual, rows *keptRows, i int) {
 }
 
 // boundByCorrection returns the best bound that correct gives, with few rows dropped or with more.
-func (s *solver) boundByCorrection(here dual, correct func(dual, *keptRows) correction) float64 {
+func (s *solver) boundByCorrection(here dual, correct corrector) float64 {
+	if s.Model.merelyConvex() {
+		return s.boundByBrackets(here, correct)
+	}
 	bound, few, more := math.Inf(1), s.keep(here, vanishedLoss), s.keep(here, fadingLoss)
 	choices := []*keptRows{few, more}
 	if more.droppedLoss <= max(few.droppedLoss, 100*s.goal(here.point)) {

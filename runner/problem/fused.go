@@ -124,6 +124,7 @@ func (f *fusedSolver) search() answer {
 // at is the solver's, with the residuals of the shortest subgradient.
 func (f *fusedSolver) at(x []float64) *point {
 	rows, gradient := f.fit(x)
+	f.stiffen(rows)
 	portable.AddScaled(gradient, f.L2, x)
 	flows := multipliers(f.ctx, f.network.Edges, x, gradient, f.columnSizes)
 	here := f.newPoint(x, rows, f.withFusedFlows(dd.Vector(gradient), flows))
@@ -160,7 +161,7 @@ func (s *solver) onMatrix(a *dataset.Matrix) *solver {
 // escape reports whether F has only an infimum, and returns the point to start from. The penalty stays bounded only
 // if each connected part of the graph moves as one, so that is a question about a problem without it.
 func (f *fusedSolver) escape() (start []float64, escaping bool) {
-	if f.L1+f.L2 > 0 || f.Model.LeastSquares() {
+	if f.L1+f.L2 > 0 || !f.Model.mayEscape() {
 		return f.start.x, false
 	}
 	parts := f.network.Ties(f.start.x)
@@ -181,7 +182,12 @@ func (f *fusedSolver) shortest(found answer) answer {
 	f.network.Flows = multipliers(f.ctx, f.network.Edges, found.x, found.gradient, f.columnSizes)
 	groups := f.network.Slack(found.x, 1e-9*f.leastCapacity())
 	reduced, kept := f.merged(groups)
+	if reduced != nil && f.Model.merelyConvex() {
+		found = reduced.withFlatDirections(found)
+	}
 	switch {
+	case !found.sure:
+		return found
 	case len(kept) < groups.Count || len(kept) > f.a.Rows:
 	case len(kept) > linalg.MaxFactored:
 		found.sure = false

@@ -56,7 +56,11 @@ func (f *fusedSolver) boundOnFace(here dual, room float64) (bound, needed float6
 	bound = f.boundOfGroups(here, groups, sums)
 
 	// No entry of the gradient moves by more than this, through the corrected rows and through the dropped ones.
-	curvatures := linalg.NewGram(f.a, here.weights).Diagonal()
+	weights := here.weights
+	if f.Model.merelyConvex() {
+		weights = slices.Repeat([]float64{f.Model.MaxCurvature}, f.a.Rows)
+	}
+	curvatures := linalg.NewGram(f.a, weights).Diagonal()
 	perSize := float64(math.Sqrt(float64(f.a.Rows))*bound) + float64(here.gradientError*rootMeanProduct(here.slopes, nil))
 	loads, members := make([]float64, groups.Count+1), make([]int, groups.Count+1)
 	members[0] = 1 // the ground

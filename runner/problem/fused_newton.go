@@ -17,8 +17,8 @@ const arcWork = 6
 // descend is proximalNewton for a fused penalty, from the given damping on.
 func (f *fusedSolver) descend(x []float64, damping float64) *point {
 	here := f.at(x)
-	progress := newProgress(here)
-	for range maxNewtonSteps {
+	progress := f.newProgress(here)
+	for range f.mostSteps() {
 		if here.relativeResidual <= roundingResidual || f.spent() {
 			break
 		}
@@ -47,7 +47,8 @@ func (f *fusedSolver) descend(x []float64, damping float64) *point {
 func (f *fusedSolver) towards(here *point, target []float64) []float64 {
 	step := difference(target, here.x)
 	change := linalg.Times(f.a, step)
-	if f.Model.LeastSquares() || largest(change) < 1e-3 {
+	if f.modelHolds(change) {
+		f.adaptStiffness(1)
 		return target
 	}
 	start, length := portable.Dot(here.gradient, step), portable.Dot(step, step)
@@ -58,6 +59,7 @@ func (f *fusedSolver) towards(here *point, target []float64) []float64 {
 		return target // rounding hides the gain
 	}
 	t := descend(func(t float64) float64 { return start + float64(f.L2*t*length) + f.slopeChange(here, change, t) }, start, 1)
+	f.adaptStiffness(t)
 	if t == 1 {
 		return target
 	}

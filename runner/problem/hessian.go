@@ -48,18 +48,18 @@ func (p *Problem) Root() *dataset.Matrix {
 }
 
 // hessian returns f's Hessian at a point, formed if the data is narrow. It may be off by the share slack,
-// which lets the last one serve again: no row's curvature changes by a greater share than its z moves.
+// which lets a GLM's last one serve again: no row's curvature changes by a greater share than its z moves.
 func (s *solver) hessian(here *point, slack float64) *linalg.Gram {
 	switch {
 	case s.Model.LeastSquares():
 		return s.gram()
-	case s.formed != nil && here.distance(s.formedAt) <= slack:
+	case s.formedAt == here, s.formed != nil && !s.Model.merelyConvex() && here.distance(s.formedAt) <= slack:
 		return s.formed
 	}
 	h := linalg.NewGram(s.a, here.curvatures)
 	h.Work = &s.work
 	if s.narrow {
-		if largest(here.x) == 0 {
+		if largest(here.x) == 0 && !s.Model.merelyConvex() {
 			h.FormAsMultiple(s.gram(), here.curvatures[0])
 		}
 		h.Form(s.ctx)
@@ -100,7 +100,7 @@ type inverse func(rhs []float64, tolerance float64) []float64
 func (s *solver) inverse(here *point, h *linalg.Gram) inverse {
 	switch {
 	case !s.narrow:
-		if s.jacobi == nil || !s.Model.LeastSquares() && (s.L2 == 0 || here.distance(s.jacobiAt) > 1) {
+		if s.jacobi == nil || s.jacobiIsStale(here) {
 			s.jacobi, s.jacobiAt = s.diagonalInverse(h.Diagonal()), here
 		}
 		return func(rhs []float64, tolerance float64) []float64 {
@@ -112,6 +112,10 @@ func (s *solver) inverse(here *point, h *linalg.Gram) inverse {
 	}
 	factor, space := s.factorOf(h), s.rowSpace()
 	return func(rhs []float64, _ float64) []float64 { return space.Project(factor.Solve(rhs)) }
+}
+
+func (s *solver) jacobiIsStale(here *point) bool {
+	return !s.Model.LeastSquares() && (s.L2 == 0 || s.Model.merelyConvex() || here.distance(s.jacobiAt) > 1)
 }
 
 // diagonalInverse returns the preconditioner for wide data, and uses up the Hessian's diagonal.

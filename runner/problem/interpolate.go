@@ -15,7 +15,7 @@ import (
 
 // interpolable reports whether interpolate is worth trying.
 func (s *solver) interpolable() bool {
-	return !s.narrow && s.a.Sparse() && s.a.Columns > s.a.Rows && s.L1+s.L2 == 0
+	return !s.narrow && s.a.Sparse() && s.a.Columns > s.a.Rows && s.L1+s.L2 == 0 && !s.Model.merelyConvex()
 }
 
 // interpolate solves a wide, sparse problem without a penalty, if its different rows are independent. Then

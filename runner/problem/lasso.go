@@ -31,8 +31,8 @@ func (s *solver) proximalNewton(here *point) *point {
 }
 
 func (s *solver) dampedNewton(here *point, damping float64) *point {
-	progress := newProgress(here)
-	for range maxNewtonSteps {
+	progress := s.newProgress(here)
+	for range s.mostSteps() {
 		if here.relativeResidual == 0 || s.spent() {
 			break
 		}

@@ -28,13 +28,8 @@ func (s *solver) shortenLasso(here *point) (shortest *point, dependent, sure boo
 // share Ax, and use only the columns whose gradient has reached l1, each with one sign. So there are several only
 // if those columns are dependent. It reports whether there were few enough to tell.
 func (s *solver) shortestLasso(minimiser, gradient []float64) (shortest []float64, sure bool) {
-	var tied []int
-	var x []float64
-	for j, g := range gradient {
-		if minimiser[j] != 0 || math.Abs(g) >= s.L1*(1-1e-9) {
-			tied, x = append(tied, j), append(x, minimiser[j])
-		}
-	}
+	tied := s.tiedWeights(minimiser, gradient)
+	x := gather(minimiser, tied)
 	if len(tied) > max(linalg.MaxFactored, s.a.Rows*s.Outputs()) {
 		return minimiser, false
 	} else if len(tied) > linalg.MaxFactored {
@@ -76,6 +71,16 @@ func (s *solver) shortestLasso(minimiser, gradient []float64) (shortest []float6
 		}
 	}
 	return full, true
+}
+
+// tiedWeights lists the weights that are not zero, or whose gradient has reached l1.
+func (s *solver) tiedWeights(x, gradient []float64) (tied []int) {
+	for j, g := range gradient {
+		if x[j] != 0 || math.Abs(g) >= s.L1*(1-1e-9) {
+			tied = append(tied, j)
+		}
+	}
+	return tied
 }
 
 // shortestWide is shortenLasso for data that has no penalty and is too wide to factor.

@@ -35,8 +35,9 @@ func (s *solver) lineSearch(here *point, step, change []float64, expand bool) fl
 		}
 		return slope
 	}
-	if largest(change) < 1e-3 || s.Model.LeastSquares() {
-		return 1 // the curvature hardly changes over the step, so the model that gave it holds
+	if s.modelHolds(change) {
+		s.adaptStiffness(1)
+		return 1
 	}
 	start := slopeAt(0)
 	if !(start < 0) {
@@ -46,7 +47,18 @@ func (s *solver) lineSearch(here *point, step, change []float64, expand bool) fl
 	if expand {
 		longest = 4
 	}
-	return descend(slopeAt, start, longest)
+	t := descend(slopeAt, start, longest)
+	s.adaptStiffness(t)
+	return t
+}
+
+// modelHolds reports whether the curvature hardly changes over a step that adds change to Ax, so that the quadratic
+// model which gave the step holds.
+func (s *solver) modelHolds(change []float64) bool {
+	if s.Model.merelyConvex() {
+		return largest(change) < 1e-9 // a line search would see little but rounding
+	}
+	return s.Model.LeastSquares() || largest(change) < 1e-3
 }
 
 // slopeChange is how much f's slope grows between x and x + t·step; change is A·step.

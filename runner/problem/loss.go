@@ -15,12 +15,18 @@ type losses struct {
 	model   *Model
 	kernel  *lanes.Loss
 	z, each lanes.Array
+	one     [2]float64 // the z and the label of slope
 }
 
 var zeros [linalg.BlockRows]float64
 
 func (m *Model) losses() *losses {
-	return &losses{m, m.Kernels(linalg.Kernels(), 0), lanes.NewArray(linalg.BlockRows, 1), lanes.NewArray(linalg.BlockRows, 1)}
+	return &losses{
+		model:  m,
+		kernel: m.Kernels(linalg.Kernels(), 0),
+		z:      lanes.NewArray(linalg.BlockRows, 1),
+		each:   lanes.NewArray(linalg.BlockRows, 1),
+	}
 }
 
 func (l *losses) hold(z []float64) lanes.Array {
@@ -39,21 +45,37 @@ func (l *losses) slopes(z, labels []float64) []float64 {
 // means returns each h(z), which holds until the next call.
 func (l *losses) means(z []float64) []float64 { return l.slopes(z, zeros[:]) }
 
-// fill sets each row's ℓ, ℓ′ and ℓ″.
-func (l *losses) fill(values, slopes, curvatures, z, labels []float64) {
+// slope returns one row's ℓ′.
+func (l *losses) slope(z, label float64) float64 {
+	l.one = [2]float64{z, label}
+	return l.slopes(l.one[:1], l.one[1:])[0]
+}
+
+// values returns each ℓ, which holds until the next call.
+func (l *losses) values(z, labels []float64) []float64 {
 	each := l.each.Slice(0, len(z))
 	l.kernel.Each(each, l.hold(z), labels, zeros[:])
-	copy(values, each.Flat())
+	return each.Flat()
+}
+
+// fill sets each row's ℓ, ℓ′ and ℓ″.
+func (l *losses) fill(values, slopes, curvatures, z, labels []float64) {
+	copy(values, l.values(z, labels))
 	copy(slopes, l.slopes(z, labels))
-	if l.model.GLM.CurvatureCancels {
+	glm := l.model.GLM
+	if glm != nil && glm.CurvatureCancels {
 		copy(curvatures, z)
-		l.model.GLM.ExactCurvatures(curvatures, l.means)
-	}
-	for i, slope := range slopes {
-		if !l.model.GLM.CurvatureCancels {
+		glm.ExactCurvatures(curvatures, l.means)
+	} else {
+		for i, slope := range slopes {
 			curvatures[i] = l.model.Curvature(slope, labels[i])
 		}
-		if curvatures[i] < leastRowCurvature {
+	}
+	if glm == nil {
+		return
+	}
+	for i, curvature := range curvatures {
+		if curvature < leastRowCurvature {
 			curvatures[i] = leastRowCurvature
 		}
 	}

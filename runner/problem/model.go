@@ -81,6 +81,9 @@ func (m *Model) Kernels(k *lanes.Kernels, offset float64) *lanes.Loss {
 	return k.Loss(m.Loss, offset)
 }
 
+// mayEscape reports whether F may have only an infimum, towards which the weights escape.
+func (m *Model) mayEscape() bool { return !m.merelyConvex() && !m.LeastSquares() }
+
 // smooth reports whether the loss has a global L.
 func (m *Model) smooth() bool { return !math.IsInf(m.MaxCurvature, 1) }
 

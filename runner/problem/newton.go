@@ -15,6 +15,14 @@ const (
 	maxIdleSteps = 6
 )
 
+// mostSteps is more where the curvature jumps, since a step may then find only one more of the rows that have it at x*.
+func (s *solver) mostSteps() int {
+	if s.Model.merelyConvex() {
+		return 10 * maxNewtonSteps
+	}
+	return maxNewtonSteps
+}
+
 // smooth solves a problem without l1, and reports whether the iterates were escaping to infinity.
 func (s *solver) smooth(start *point) (optimum *point, escaping bool) {
 	if s.Model.LeastSquares() {
@@ -51,14 +59,15 @@ func (s *solver) leastSquares(here *point) *point {
 	return best
 }
 
-// newton solves a logistic or Poisson problem without l1. It also reports whether the iterates were escaping
+// newton solves any other problem without l1. It also reports whether the iterates were escaping
 // to infinity. Towards a minimiser Newton's steps vanish; towards an infimum they go on pushing rows whose
 // loss is all but gone.
 func (s *solver) newton(here *point) (last *point, escaping bool) {
-	start, progress := here.relativeResidual, newProgress(here)
+	start, progress := here.relativeResidual, s.newProgress(here)
 	pushed, t := 0, 1.0
+	mayEscape := s.L2 == 0 && s.Model.mayEscape()
 	lowest, level := here.objective, 0 // the least F so far, and the steps since it fell
-	for range maxNewtonSteps {
+	for range s.mostSteps() {
 		if here.relativeResidual == 0 || s.spent() {
 			break
 		}
@@ -76,7 +85,7 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 		step := solve(here.gradient, tolerance)
 		floats.Scale(-1, step)
 		change := linalg.Times(s.a, step)
-		if row, found := pushedRow(here, change); found && s.L2 == 0 {
+		if row, found := pushedRow(here, change); found && mayEscape {
 			pushed, escaping = row, true
 		} else if s.narrow && largest(change) < 1e-4 && here.curvatures[pushed] > 1e-11 {
 			escaping = false // an exact step has vanished after all
@@ -84,13 +93,13 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 		// A long step saves several early ones. In an escape it unsettles the other weights, so a plain one follows it.
 		t = s.lineSearch(here, step, change, (s.L2 > 0 || t <= 1) && here.relativeResidual > 100*stationaryResidual)
 		here = s.at(here.moved(t, step))
-		if s.narrow && !escaping {
+		if s.narrow && !escaping && !s.Model.merelyConvex() {
 			here = s.quasiNewton(before, here, solve)
 		}
 		if far := s.beyondLoss(here); far != nil {
 			return s.at(far), true
 		}
-		if !s.narrow && s.L2 == 0 {
+		if !s.narrow && mayEscape {
 			if far := s.separate(here); far != nil {
 				return far, true
 			}
@@ -134,16 +143,22 @@ type progress struct {
 	best *point
 	goal float64
 	idle int
+	// byObjective counts any fall of F as progress: where the curvature jumps, the residual need not shrink steadily.
+	byObjective bool
 }
 
-func newProgress(start *point) *progress { return &progress{best: start, goal: math.Inf(1)} }
+func (s *solver) newProgress(start *point) *progress {
+	return &progress{best: start, goal: math.Inf(1), byObjective: s.Model.merelyConvex()}
+}
 
 // stalled takes note of the next point.
 func (p *progress) stalled(here *point) bool {
+	fell := p.byObjective && here.below(p.best)
 	if here.better(p.best) {
 		p.best = here
 	}
-	if p.idle++; here.relativeResidual < p.goal || here.relativeResidual > 1e-7 {
+	p.idle++
+	if fell || here.relativeResidual < p.goal || here.relativeResidual > 1e-7 {
 		p.goal, p.idle = here.relativeResidual/2, 0
 	}
 	return p.idle >= maxIdleSteps

@@ -17,15 +17,7 @@ import (
 func (p *Problem) describe(solution *record.Solution) (notes []string) {
 	switch solution.Case {
 	case record.LeastNorm:
-		cause := "Some columns are collinear"
-		if p.Bowl != nil {
-			cause = "An eigenvalue is 0"
-		} else if p.Classes > 0 {
-			cause = "A shift common to all classes changes no loss"
-		} else if p.Graph != nil {
-			cause = "Some groups of fused weights have columns that are collinear or zero"
-		}
-		notes = append(notes, cause+", so the minimiser need not be unique: x* is the one of least norm.")
+		notes = append(notes, p.describeLeastNorm())
 	case record.Infimum:
 		cause := p.Model.GLM.WhyNoMinimiser(solution.OptimalObjective)
 		notes = append(notes, fmt.Sprintf("%s, so F has no minimiser: gaps are measured against its infimum, %.7g, "+
@@ -35,6 +27,21 @@ func (p *Problem) describe(solution *record.Solution) (notes []string) {
 		notes = append(notes, p.Model.GLM.Caveat)
 	}
 	return append(notes, describeBound(solution)...)
+}
+
+func (p *Problem) describeLeastNorm() string {
+	cause := "Some columns are collinear"
+	switch {
+	case p.Bowl != nil:
+		cause = "An eigenvalue is 0"
+	case p.Classes > 0:
+		cause = "A shift common to all classes changes no loss"
+	case p.Model.merelyConvex():
+		return "Some columns are collinear on the rows whose loss has curvature, so the minimiser need not be unique."
+	case p.Graph != nil:
+		cause = "Some groups of fused weights have columns that are collinear or zero"
+	}
+	return cause + ", so the minimiser need not be unique: x* is the one of least norm."
 }
 
 // describeBound states the bound or the rounding, unless both are too small for a tolerance to meet.

@@ -46,6 +46,8 @@ type solver struct {
 	// jacobi is the last preconditioner for wide data, and jacobiAt its point.
 	jacobi   linalg.Operator
 	jacobiAt *point
+	// secantShare is stiffen's.
+	secantShare float64
 	*budget
 	// separating is for the attempts of separate, which must not starve Newton's method if they fail.
 	separating budget
@@ -53,7 +55,7 @@ type solver struct {
 
 func newSolver(ctx context.Context, p *Problem, narrow bool) *solver {
 	s := &solver{Problem: p, ctx: ctx, a: &p.Data.Train.Matrix, narrow: narrow, budget: new(budget)}
-	s.f = s
+	s.f, s.secantShare = s, 1
 	s.allowance = max(1e10, 4000*linalg.ProductWork(s.a))
 	s.separating.allowance = s.allowance / 10
 	s.labelSize = rootMeanProduct(p.Data.Train.Labels, nil)
@@ -173,6 +175,7 @@ func (p *Problem) penalty(x []float64) float64 {
 
 func (s *solver) at(x []float64) *point {
 	rows, gradient := s.fit(x)
+	s.stiffen(rows)
 	portable.AddScaled(gradient, s.L2, x)
 	return s.newPoint(x, rows, gradient)
 }
@@ -206,7 +209,10 @@ func (s *solver) judge(here *point, terms []float64) {
 	// The slopes h(z) − b are worked out from b, h and the terms of z. The cap on the last keeps a wild x
 	// from excusing its own residual.
 	slopeSize := s.labelSize
-	if !s.Model.LeastSquares() {
+	switch {
+	case s.Model.merelyConvex(): // where there is no curvature, the label does not reach the slope
+		slopeSize = rootMeanProduct(here.slopes, nil) + rootMeanProduct(s.Data.Train.Labels, here.curvatures)
+	case !s.Model.LeastSquares():
 		slopeSize += 0.5 // h at x₀, roughly, for labels that are nearly all zero
 	}
 	slopeSize += min(rootMeanProduct(terms, here.curvatures), 1e3*slopeSize)

@@ -97,7 +97,7 @@ func (p *precise) solve(x []float64) answer {
 	if shortest != nil {
 		found = p.preferShortest(found, shortest)
 	}
-	if p.L1 == 0 && !p.Model.LeastSquares() && last.rank < p.basis.Matrix.Columns {
+	if p.L1 == 0 && p.Model.mayEscape() && last.rank < p.basis.Matrix.Columns {
 		found.kind, found.sure = record.Infimum, true // only rows with no loss left see some direction
 	}
 	return found
@@ -131,12 +131,17 @@ func (p *precise) descend(x []float64) dual {
 		if far := p.beyondLoss(here.point); far != nil {
 			return p.f.exactAt(far)
 		}
-		step := p.steps.newtonStep(here, p.keep(here, 1e-30))
+		rows := p.keep(here, 1e-30)
+		if p.Model.merelyConvex() {
+			rows.weights = p.at(here.x).curvatures // stiffened
+		}
+		step := p.steps.newtonStep(here, rows)
 		t, moved := 1.0, p.steps.greatestMove(here, step.change)
-		if !p.Model.LeastSquares() && !(largest(step.change) < 1e-3) {
+		if !p.modelHolds(step.change) {
 			slopeAt := func(t float64) float64 { return step.slope + p.f.slopeChange(here.point, step.change, t) }
 			t = descend(slopeAt, step.slope, 1)
 		}
+		p.adaptStiffness(t)
 		next := dd.Vector(here.x)
 		dd.AddScaled(next, dd.From(t), step.move)
 		x = dd.Rounded(next)
@@ -154,8 +159,13 @@ func (p *precise) descend(x []float64) dual {
 
 // greatestMove is the most by which a step moves a row whose curvature matters, before or after it.
 func (p *precise) greatestMove(here dual, change []float64) (most float64) {
-	if p.Model.LeastSquares() {
+	switch {
+	case p.Model.LeastSquares():
 		return 0
+	case p.Model.merelyConvex() && p.secantShare > leastSecantShare:
+		return math.Inf(1) // stiffened steps may be short while there is far to go
+	case p.Model.merelyConvex():
+		return largest(change)
 	}
 	least := vanishedLoss / 100 * p.scale(here.point)
 	after := p.Model.trueCurvatures(floats.AddTo(make([]float64, len(change)), here.z, change))

@@ -31,10 +31,19 @@ func (s *solver) gapRounding(optimum *point) float64 {
 	for i, productError := range s.productErrors(optimum.x) {
 		_, values := s.a.Row(i)
 		productError /= math.Sqrt(float64(len(values) + 2)) // the errors of a sum grow as the root of its length
-		terms := s.Model.GLM.Terms(optimum.z[i], optimum.slopes[i], optimum.curvatures[i], s.Data.Train.Labels[i])
+		terms := s.lossTerms(optimum, i)
 		rows += float64(math.Abs(optimum.slopes[i])*productError) + float64(4*roundoff*terms)
 	}
 	return rounding + 2*rows/float64(s.a.Rows)
+}
+
+// lossTerms bounds the terms that row i's loss is summed from.
+func (s *solver) lossTerms(here *point, i int) float64 {
+	z, slope, label := here.z[i], here.slopes[i], s.Data.Train.Labels[i]
+	if s.Model.merelyConvex() {
+		return math.Abs(slope) * (math.Abs(z) + math.Abs(label))
+	}
+	return s.Model.GLM.Terms(z, slope, here.curvatures[i], label)
 }
 
 // weightRounding is the part of gapRounding that comes from rounding x*.

@@ -14,7 +14,7 @@ const lossless = 45
 
 // margin is the least of the rows' margins. It is not positive if there is a penalty.
 func (s *solver) margin(here *point) float64 {
-	if s.L1+s.L2+s.Fused > 0 || s.Model.LeastSquares() {
+	if s.L1+s.L2+s.Fused > 0 || !s.Model.mayEscape() {
 		return 0
 	}
 	least := math.Inf(1)

@@ -55,7 +55,7 @@ func (s *softmax) minimise() answer {
 // newton solves a problem without l1, by conjugate gradients. Like the solver's own, it reports
 // whether the iterates were escaping to infinity.
 func (s *softmax) newton(here *point) (last *point, escaping bool) {
-	start, progress := s.start.relativeResidual, newProgress(here)
+	start, progress := s.start.relativeResidual, s.newProgress(here)
 	pushed, t := 0, 1.0
 	for range maxNewtonSteps {
 		// With l2, the gradient bounds the gap. So much of it may be left.

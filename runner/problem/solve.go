@@ -53,7 +53,10 @@ func (p *Problem) solveData(ctx context.Context, narrow bool) (solution record.S
 	s := newSolver(ctx, p, narrow)
 	awaitBounds := s.startBounds()
 	best := s.search()
-	if !s.certified(best) && s.a.Columns <= alwaysSettled && p.Graph == nil {
+	if p.Model.merelyConvex() {
+		// A slope that has all but levelled off may be rounded by more than any nearby z explains.
+		best.bound += float64(4 * roundoff * best.objective)
+	} else if !s.certified(best) && s.a.Columns <= alwaysSettled && p.Graph == nil {
 		awaitBounds()
 		return solution, nil, s.refusal(best.x)
 	}
@@ -111,7 +114,11 @@ func (s *solver) search() answer {
 			break
 		}
 	}
-	return s.improve(best)
+	best = s.improve(best)
+	if s.Model.merelyConvex() {
+		return s.checkUniqueness(best)
+	}
+	return best
 }
 
 // minimise finds x* by Newton's method in ordinary precision. It reports false if that went astray.
