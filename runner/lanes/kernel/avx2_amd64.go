@@ -39,18 +39,21 @@ func avx2() *Set {
 	s.Plain.Dot = avx2PlainDot
 	s.Plain.Move = avx2PlainMove
 	s.Plain.Peek = avx2PlainPeek
+	s.Loss("huber").PlainSteps = avx2HuberPlainSteps
 	s.Loss("linear").PlainSteps = avx2LinearPlainSteps
 	s.Loss("logistic").PlainSteps = avx2LogisticPlainSteps
 	s.Loss("poisson").PlainSteps = avx2PoissonPlainSteps
 	s.Snapshot.Dot = avx2SnapshotDot
 	s.Snapshot.Move = avx2SnapshotMove
 	s.Snapshot.Peek = avx2SnapshotPeek
+	s.Loss("huber").SnapshotSteps = avx2HuberSnapshotSteps
 	s.Loss("linear").SnapshotSteps = avx2LinearSnapshotSteps
 	s.Loss("logistic").SnapshotSteps = avx2LogisticSnapshotSteps
 	s.Loss("poisson").SnapshotSteps = avx2PoissonSnapshotSteps
 	s.Table.Dot = avx2TableDot
 	s.Table.Move = avx2TableMove
 	s.Table.Peek = avx2TablePeek
+	s.Loss("huber").TableSteps = avx2HuberTableSteps
 	s.Loss("linear").TableSteps = avx2LinearTableSteps
 	s.Loss("logistic").TableSteps = avx2LogisticTableSteps
 	s.Loss("poisson").TableSteps = avx2PoissonTableSteps
@@ -83,6 +86,12 @@ func avx2() *Set {
 	s.Sums[3] = avx2Sums3
 	s.VaryingSums[3] = avx2VaryingSums3
 	s.PulledCatchUp = avx2PulledCatchUp
+	s.Loss("huber").Slopes = avx2HuberSlopes
+	s.Loss("huber").Losses = avx2HuberLosses
+	s.Loss("huber").LaneSlopes = avx2HuberLaneSlopes
+	s.Loss("huber").LaneLosses = avx2HuberLaneLosses
+	s.Loss("huber").Implicit = avx2HuberImplicit
+	s.Loss("huber").LaneImplicit = avx2HuberLaneImplicit
 	s.Loss("linear").Slopes = avx2LinearSlopes
 	s.Loss("linear").Losses = avx2LinearLosses
 	s.Loss("linear").LaneSlopes = avx2LinearLaneSlopes
@@ -211,6 +220,9 @@ func avx2PlainMove(state *float64, stride, apart, width int, numbers *float64, s
 func avx2PlainPeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
 
 //go:noescape
+func avx2HuberPlainSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
 func avx2LinearPlainSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
@@ -229,6 +241,9 @@ func avx2SnapshotMove(state *float64, stride, apart, width int, numbers *float64
 func avx2SnapshotPeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
 
 //go:noescape
+func avx2HuberSnapshotSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
 func avx2LinearSnapshotSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
@@ -245,6 +260,9 @@ func avx2TableMove(state *float64, stride, apart, width int, numbers *float64, s
 
 //go:noescape
 func avx2TablePeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
+
+//go:noescape
+func avx2HuberTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
 func avx2LinearTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
@@ -341,6 +359,24 @@ func avx2VaryingSums3(out *float64, outAt *int, a *float64, aAt *int, b *float64
 
 //go:noescape
 func avx2PulledCatchUp(state *float64, stride, apart, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count, far int)
+
+//go:noescape
+func avx2HuberSlopes(out, z, labels, offset *float64, rows, width int)
+
+//go:noescape
+func avx2HuberLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
+
+//go:noescape
+func avx2HuberLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx2HuberLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx2HuberImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
+
+//go:noescape
+func avx2HuberLaneImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
 func avx2LinearSlopes(out, z, labels, offset *float64, rows, width int)

@@ -39,18 +39,21 @@ func avx512() *Set {
 	s.Plain.Dot = avx512PlainDot
 	s.Plain.Move = avx512PlainMove
 	s.Plain.Peek = avx512PlainPeek
+	s.Loss("huber").PlainSteps = avx512HuberPlainSteps
 	s.Loss("linear").PlainSteps = avx512LinearPlainSteps
 	s.Loss("logistic").PlainSteps = avx512LogisticPlainSteps
 	s.Loss("poisson").PlainSteps = avx512PoissonPlainSteps
 	s.Snapshot.Dot = avx512SnapshotDot
 	s.Snapshot.Move = avx512SnapshotMove
 	s.Snapshot.Peek = avx512SnapshotPeek
+	s.Loss("huber").SnapshotSteps = avx512HuberSnapshotSteps
 	s.Loss("linear").SnapshotSteps = avx512LinearSnapshotSteps
 	s.Loss("logistic").SnapshotSteps = avx512LogisticSnapshotSteps
 	s.Loss("poisson").SnapshotSteps = avx512PoissonSnapshotSteps
 	s.Table.Dot = avx512TableDot
 	s.Table.Move = avx512TableMove
 	s.Table.Peek = avx512TablePeek
+	s.Loss("huber").TableSteps = avx512HuberTableSteps
 	s.Loss("linear").TableSteps = avx512LinearTableSteps
 	s.Loss("logistic").TableSteps = avx512LogisticTableSteps
 	s.Loss("poisson").TableSteps = avx512PoissonTableSteps
@@ -83,6 +86,12 @@ func avx512() *Set {
 	s.Sums[3] = avx512Sums3
 	s.VaryingSums[3] = avx512VaryingSums3
 	s.PulledCatchUp = avx512PulledCatchUp
+	s.Loss("huber").Slopes = avx512HuberSlopes
+	s.Loss("huber").Losses = avx512HuberLosses
+	s.Loss("huber").LaneSlopes = avx512HuberLaneSlopes
+	s.Loss("huber").LaneLosses = avx512HuberLaneLosses
+	s.Loss("huber").Implicit = avx512HuberImplicit
+	s.Loss("huber").LaneImplicit = avx512HuberLaneImplicit
 	s.Loss("linear").Slopes = avx512LinearSlopes
 	s.Loss("linear").Losses = avx512LinearLosses
 	s.Loss("linear").LaneSlopes = avx512LinearLaneSlopes
@@ -211,6 +220,9 @@ func avx512PlainMove(state *float64, stride, apart, width int, numbers *float64,
 func avx512PlainPeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
 
 //go:noescape
+func avx512HuberPlainSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
 func avx512LinearPlainSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
@@ -229,6 +241,9 @@ func avx512SnapshotMove(state *float64, stride, apart, width int, numbers *float
 func avx512SnapshotPeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
 
 //go:noescape
+func avx512HuberSnapshotSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
 func avx512LinearSnapshotSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
@@ -245,6 +260,9 @@ func avx512TableMove(state *float64, stride, apart, width int, numbers *float64,
 
 //go:noescape
 func avx512TablePeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
+
+//go:noescape
+func avx512HuberTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
 func avx512LinearTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
@@ -341,6 +359,24 @@ func avx512VaryingSums3(out *float64, outAt *int, a *float64, aAt *int, b *float
 
 //go:noescape
 func avx512PulledCatchUp(state *float64, stride, apart, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count, far int)
+
+//go:noescape
+func avx512HuberSlopes(out, z, labels, offset *float64, rows, width int)
+
+//go:noescape
+func avx512HuberLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
+
+//go:noescape
+func avx512HuberLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx512HuberLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func avx512HuberImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
+
+//go:noescape
+func avx512HuberLaneImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
 func avx512LinearSlopes(out, z, labels, offset *float64, rows, width int)

@@ -39,18 +39,21 @@ func neon() *Set {
 	s.Plain.Dot = neonPlainDot
 	s.Plain.Move = neonPlainMove
 	s.Plain.Peek = neonPlainPeek
+	s.Loss("huber").PlainSteps = neonHuberPlainSteps
 	s.Loss("linear").PlainSteps = neonLinearPlainSteps
 	s.Loss("logistic").PlainSteps = neonLogisticPlainSteps
 	s.Loss("poisson").PlainSteps = neonPoissonPlainSteps
 	s.Snapshot.Dot = neonSnapshotDot
 	s.Snapshot.Move = neonSnapshotMove
 	s.Snapshot.Peek = neonSnapshotPeek
+	s.Loss("huber").SnapshotSteps = neonHuberSnapshotSteps
 	s.Loss("linear").SnapshotSteps = neonLinearSnapshotSteps
 	s.Loss("logistic").SnapshotSteps = neonLogisticSnapshotSteps
 	s.Loss("poisson").SnapshotSteps = neonPoissonSnapshotSteps
 	s.Table.Dot = neonTableDot
 	s.Table.Move = neonTableMove
 	s.Table.Peek = neonTablePeek
+	s.Loss("huber").TableSteps = neonHuberTableSteps
 	s.Loss("linear").TableSteps = neonLinearTableSteps
 	s.Loss("logistic").TableSteps = neonLogisticTableSteps
 	s.Loss("poisson").TableSteps = neonPoissonTableSteps
@@ -83,6 +86,12 @@ func neon() *Set {
 	s.Sums[3] = neonSums3
 	s.VaryingSums[3] = neonVaryingSums3
 	s.PulledCatchUp = neonPulledCatchUp
+	s.Loss("huber").Slopes = neonHuberSlopes
+	s.Loss("huber").Losses = neonHuberLosses
+	s.Loss("huber").LaneSlopes = neonHuberLaneSlopes
+	s.Loss("huber").LaneLosses = neonHuberLaneLosses
+	s.Loss("huber").Implicit = neonHuberImplicit
+	s.Loss("huber").LaneImplicit = neonHuberLaneImplicit
 	s.Loss("linear").Slopes = neonLinearSlopes
 	s.Loss("linear").Losses = neonLinearLosses
 	s.Loss("linear").LaneSlopes = neonLinearLaneSlopes
@@ -211,6 +220,9 @@ func neonPlainMove(state *float64, stride, apart, width int, numbers *float64, s
 func neonPlainPeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
 
 //go:noescape
+func neonHuberPlainSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
 func neonLinearPlainSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
@@ -229,6 +241,9 @@ func neonSnapshotMove(state *float64, stride, apart, width int, numbers *float64
 func neonSnapshotPeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
 
 //go:noescape
+func neonHuberSnapshotSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
 func neonLinearSnapshotSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
@@ -245,6 +260,9 @@ func neonTableMove(state *float64, stride, apart, width int, numbers *float64, s
 
 //go:noescape
 func neonTablePeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
+
+//go:noescape
+func neonHuberTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
 func neonLinearTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
@@ -341,6 +359,24 @@ func neonVaryingSums3(out *float64, outAt *int, a *float64, aAt *int, b *float64
 
 //go:noescape
 func neonPulledCatchUp(state *float64, stride, apart, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count, far int)
+
+//go:noescape
+func neonHuberSlopes(out, z, labels, offset *float64, rows, width int)
+
+//go:noescape
+func neonHuberLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
+
+//go:noescape
+func neonHuberLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func neonHuberLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func neonHuberImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
+
+//go:noescape
+func neonHuberLaneImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
 func neonLinearSlopes(out, z, labels, offset *float64, rows, width int)

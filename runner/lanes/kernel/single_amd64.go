@@ -39,18 +39,21 @@ func single() *Set {
 	s.Plain.Dot = singlePlainDot
 	s.Plain.Move = singlePlainMove
 	s.Plain.Peek = singlePlainPeek
+	s.Loss("huber").PlainSteps = singleHuberPlainSteps
 	s.Loss("linear").PlainSteps = singleLinearPlainSteps
 	s.Loss("logistic").PlainSteps = singleLogisticPlainSteps
 	s.Loss("poisson").PlainSteps = singlePoissonPlainSteps
 	s.Snapshot.Dot = singleSnapshotDot
 	s.Snapshot.Move = singleSnapshotMove
 	s.Snapshot.Peek = singleSnapshotPeek
+	s.Loss("huber").SnapshotSteps = singleHuberSnapshotSteps
 	s.Loss("linear").SnapshotSteps = singleLinearSnapshotSteps
 	s.Loss("logistic").SnapshotSteps = singleLogisticSnapshotSteps
 	s.Loss("poisson").SnapshotSteps = singlePoissonSnapshotSteps
 	s.Table.Dot = singleTableDot
 	s.Table.Move = singleTableMove
 	s.Table.Peek = singleTablePeek
+	s.Loss("huber").TableSteps = singleHuberTableSteps
 	s.Loss("linear").TableSteps = singleLinearTableSteps
 	s.Loss("logistic").TableSteps = singleLogisticTableSteps
 	s.Loss("poisson").TableSteps = singlePoissonTableSteps
@@ -83,6 +86,12 @@ func single() *Set {
 	s.Sums[3] = singleSums3
 	s.VaryingSums[3] = singleVaryingSums3
 	s.PulledCatchUp = singlePulledCatchUp
+	s.Loss("huber").Slopes = singleHuberSlopes
+	s.Loss("huber").Losses = singleHuberLosses
+	s.Loss("huber").LaneSlopes = singleHuberLaneSlopes
+	s.Loss("huber").LaneLosses = singleHuberLaneLosses
+	s.Loss("huber").Implicit = singleHuberImplicit
+	s.Loss("huber").LaneImplicit = singleHuberLaneImplicit
 	s.Loss("linear").Slopes = singleLinearSlopes
 	s.Loss("linear").Losses = singleLinearLosses
 	s.Loss("linear").LaneSlopes = singleLinearLaneSlopes
@@ -211,6 +220,9 @@ func singlePlainMove(state *float64, stride, apart, width int, numbers *float64,
 func singlePlainPeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
 
 //go:noescape
+func singleHuberPlainSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
 func singleLinearPlainSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
@@ -229,6 +241,9 @@ func singleSnapshotMove(state *float64, stride, apart, width int, numbers *float
 func singleSnapshotPeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
 
 //go:noescape
+func singleHuberSnapshotSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
+
+//go:noescape
 func singleLinearSnapshotSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
@@ -245,6 +260,9 @@ func singleTableMove(state *float64, stride, apart, width int, numbers *float64,
 
 //go:noescape
 func singleTablePeek(state *float64, stride, apart, width int, numbers *float64, out *float64, outStride, columns int)
+
+//go:noescape
+func singleHuberTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
 
 //go:noescape
 func singleLinearTableSteps(state *float64, stride, apart, width int, numbers *float64, kept, share *float64, rows *int32, bounds *int, labels *float64, indices *int32, values *float64, count int, products, out *float64, outStride, columns int)
@@ -341,6 +359,24 @@ func singleVaryingSums3(out *float64, outAt *int, a *float64, aAt *int, b *float
 
 //go:noescape
 func singlePulledCatchUp(state *float64, stride, apart, width int, table *float64, entries *uint16, indices *int32, crossed *uint32, count, far int)
+
+//go:noescape
+func singleHuberSlopes(out, z, labels, offset *float64, rows, width int)
+
+//go:noescape
+func singleHuberLosses(out *float64, outStride int, prepared, z, labels, reference *float64, rows, width int)
+
+//go:noescape
+func singleHuberLaneSlopes(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func singleHuberLaneLosses(out *float64, outStride int, a *float64, aStride int, b *float64, bStride, count, width int)
+
+//go:noescape
+func singleHuberImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
+
+//go:noescape
+func singleHuberLaneImplicit(out, z, shrink, reach, labels, norms, offset, scratch *float64, rows, width int)
 
 //go:noescape
 func singleLinearSlopes(out, z, labels, offset *float64, rows, width int)
