@@ -61,8 +61,8 @@ func TestNetworksEqualPyTorchs(t *testing.T) {
 	cmd.Dir, cmd.Env = t.TempDir(), command("").Env
 	r := finish(t, cmd)
 	var differences map[string]map[string]float64
-	if err := json.Unmarshal([]byte(r.stdout), &differences); err != nil || len(differences) != 16 {
-		t.Fatalf("%d runs of 16 were compared: %v\n%s", len(differences), err, r.stderr)
+	if err := json.Unmarshal([]byte(r.stdout), &differences); err != nil || len(differences) != 20 {
+		t.Fatalf("%d runs of 20 were compared: %v\n%s", len(differences), err, r.stderr)
 	}
 	worst := map[string]float64{}
 	for run, byMetric := range differences {

@@ -33,6 +33,7 @@ var pinnedProblems = map[string]problem.Spec{
 	"lasso":          {Model: problem.Linear, Rows: 40, Features: 7, Noise: 0.1, L1: weight(0.01)},
 	"logistic":       {Model: problem.Logistic, Rows: 40, Features: 11, Intercept: true, L2: weight(0.01)},
 	"poisson-lasso":  {Model: problem.Poisson, Rows: 50, Features: 7, Intercept: true, Holdout: 0.2, L1: weight(0.005)},
+	"huber":          {Model: problem.ModelNamed("huber"), Rows: 40, Features: 7, Noise: 2, Intercept: true},
 	"sparse-linear":  {Model: problem.Linear, Rows: 40, Features: 2000, Density: 0.005, Noise: 0.1},
 	"sparse-poisson": {Model: problem.Poisson, Rows: 60, Features: 300, Density: 0.01, Intercept: true, L2: weight(0.1)},
 	"sparse-logistic": {

@@ -173,6 +173,13 @@ func (o *oracle) at(x []number) (objective number, slopes, curvatures []number) 
 		switch o.Model {
 		case Linear:
 			loss, mean, curvature = over(times(less(z, b), less(z, b)), exact(2)), z, one
+		case huber:
+			slope := less(z, b)
+			curvature = one
+			if size(slope).Cmp(one) > 0 {
+				slope, curvature = exact(float64(slope.Sign())), exact(1e-25) // with none, a step has no end
+			}
+			loss, mean = times(slope, less(less(z, b), over(slope, exact(2)))), plus(b, slope)
 		case Poisson:
 			mean = exp(z)
 			loss, curvature = less(mean, times(b, z)), mean

@@ -17,9 +17,10 @@ STEPS, BATCH, L2, BETA = 300, 7, 1e-3, 0.8
 ETAS = {"sgdm": 0.02, "adamw": 0.005}
 FEATURES, HIDDEN, CLASSES = 6, [7, 5], 4
 ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}
-# Each model has another scale and intercept, and two of them read sparse files.
+# The models differ in scale and intercept, and two of them read sparse files.
 PROBLEMS = {
     "linear": 'scale = "columns"\nintercept = true',
+    "huber": "intercept = true",
     "logistic": 'scale = "rows"',
     "poisson": "intercept = true",
     "softmax": "",
@@ -44,6 +45,7 @@ def write_data(model: str, name: str, rows: int, random: np.random.Generator) ->
     z = np.sin(2 * a).sum(1) + 0.3 * random.standard_normal(rows)
     labels = {
         "linear": 50 + z,
+        "huber": 3 * z,
         "logistic": (z > 0).astype(int),
         "poisson": random.poisson(np.exp(z / 3 + 1)),
         "softmax": np.digitize(z, [-0.5, 0, 0.5]),
@@ -84,6 +86,8 @@ def loss(model: str, z: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
         return functional.binary_cross_entropy_with_logits(z[:, 0], labels)
     if model == "poisson":
         return functional.poisson_nll_loss(z[:, 0], labels)
+    if model == "huber":
+        return functional.huber_loss(z[:, 0], labels)
     return functional.mse_loss(z[:, 0], labels) / 2
 
 

@@ -93,8 +93,7 @@ func stepError(p *engine.Problem, rows dataset.Examples, eta float64, v, x []flo
 			terms += math.Abs(a[j]) * (math.Abs(x[j]) + math.Abs(v[j]))
 		}
 		z := rounded(product)
-		mean, curvature := meanOf(p.Model, z)
-		slope := mean - label
+		slope, curvature := slopeOf(p.Model, z, label)
 		if p.Model == problem.Logistic && label == 1 {
 			slope = -1 / (1 + math.Exp(z))
 		}
@@ -171,7 +170,7 @@ func TestJointStepsDoNotDependOnUnits(t *testing.T) {
 func checkAwkwardTables(t *testing.T) {
 	for seed := range uint64(*awkwardTables) {
 		random := rand.New(rand.NewPCG(seed, 9))
-		model := rowModels[seed%3]
+		model := rowModels[seed%4]
 		name := []string{"ppa", "sppa"}[random.IntN(2)]
 		rows := []int{4, 8, 40}[random.IntN(3)]
 		columns := 2 + random.IntN(9)

@@ -33,14 +33,16 @@ func randomRows(random *rand.Rand, model *problem.Model, rows, columns int, most
 	return engine.Prepare(p, linalg.Kernels())
 }
 
-func meanOf(model *problem.Model, z float64) (mean, derivative float64) {
-	switch model {
-	case problem.Logistic:
-		return 1 / (1 + math.Exp(-z)), 1 / (2 + 2*math.Cosh(z))
-	case problem.Poisson:
-		return math.Exp(z), math.Exp(z)
+func slopeOf(model *problem.Model, z, label float64) (slope, derivative float64) {
+	switch {
+	case model == problem.Logistic:
+		return 1/(1+math.Exp(-z)) - label, 1 / (2 + 2*math.Cosh(z))
+	case model == problem.Poisson:
+		return math.Exp(z) - label, math.Exp(z)
+	case model.Name == "huber" && math.Abs(z-label) > 1:
+		return math.Copysign(1, z-label), 0
 	}
-	return z, 1
+	return z - label, 1
 }
 
 var decades = func() (runs []engine.Lane) {
@@ -50,14 +52,14 @@ var decades = func() (runs []engine.Lane) {
 	return runs
 }()
 
-var rowModels = []*problem.Model{problem.Linear, problem.Logistic, problem.Poisson}
+var rowModels = []*problem.Model{problem.Linear, problem.Logistic, problem.Poisson, problem.ModelNamed("huber")}
 
 // The one-row step is checked against bisection on its defining equation, by the error in a·x.
 func TestImplicitStepIsAccurate(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for trial := range 90 {
-		model := rowModels[trial%3]
-		l2 := []float64{0, 0.1}[trial%2]
+	for trial := range 120 {
+		model := rowModels[trial%4]
+		l2 := []float64{0, 0.1}[trial/4%2]
 		l1 := []float64{0, 0, 0.01, 0.3, 0}[trial%5]
 		p := randomRows(random, model, 3, 5, 1e6, l2, l1)
 		spec := cyclic(p, "sppa", 1, false)
@@ -76,7 +78,8 @@ func TestImplicitStepIsAccurate(t *testing.T) {
 			low, high := -1e30, 1e30
 			for range 400 {
 				s := low/2 + high/2
-				if mean, _ := meanOf(model, product(s)); s > mean-p.Data.Train.Labels[2] {
+				slope, _ := slopeOf(model, product(s), p.Data.Train.Labels[2])
+				if s > slope {
 					high = s
 				} else {
 					low = s
@@ -85,7 +88,7 @@ func TestImplicitStepIsAccurate(t *testing.T) {
 			// Rounding s, or the mean beside its label, moves the product by this much.
 			got := floats.Dot(a, weights(pack, lane))
 			want := product(low)
-			_, derivative := meanOf(model, want)
+			_, derivative := slopeOf(model, want, p.Data.Train.Labels[2])
 			rounding := floats.Norm(v, 1) + math.Abs(want) + eta*math.Abs(low)/(1+eta*l2) +
 				p.Data.Train.Labels[2]/(1/eta+derivative)
 			if !(math.Abs(got-want) <= 1e-14*floats.Dot(a, a)*rounding+1e-14*rounding) {
@@ -99,14 +102,14 @@ func TestImplicitStepIsAccurate(t *testing.T) {
 // distance by that entry's curvature.
 func TestJointStepIsOptimal(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
-	for trial := range 72 {
-		model := rowModels[trial%3]
-		l2 := []float64{0, 0.1}[trial/3%2]
-		l1 := []float64{0, 0.05}[trial/6%2]
-		rows := []int{3 + trial%2, 12}[trial/12%2]
+	for trial := range 96 {
+		model := rowModels[trial%4]
+		l2 := []float64{0, 0.1}[trial/4%2]
+		l1 := []float64{0, 0.05}[trial/8%2]
+		rows := []int{3 + trial/4%2, 12}[trial/16%2]
 		columns := 7
-		name := []string{"sppa", "ppa", "sppa"}[trial/24]
-		p := randomRows(random, model, rows, columns, []float64{10, 10, 1e6}[trial/24], l2, l1)
+		name := []string{"sppa", "ppa", "sppa"}[trial/32]
+		p := randomRows(random, model, rows, columns, []float64{10, 10, 1e6}[trial/32], l2, l1)
 		spec := cyclic(p, name, rows, true)
 		before := advance(t, engine.NewPack(p, spec, decades), 1)
 		pack := advance(t, engine.NewPack(p, spec, decades), 2)
@@ -130,9 +133,9 @@ func jointMiss(p *engine.Problem, eta float64, v, x []float64) (worst float64) {
 		size := 0.0
 		for i, label := range p.Data.Train.Labels {
 			_, a := p.Data.Train.Row(i)
-			mean, derivative := meanOf(p.Model, floats.Dot(a, x))
+			slope, derivative := slopeOf(p.Model, floats.Dot(a, x), label)
 			share := a[j] / float64(p.Data.Train.Rows)
-			g = g + share*(mean-label)
+			g = g + share*slope
 			curvature = curvature + share*a[j]*derivative
 			size = size + math.Abs(share*label)
 		}
