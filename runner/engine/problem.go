@@ -11,6 +11,7 @@ import (
 	"tracker/runner/lanes"
 	"tracker/runner/portable"
 	"tracker/runner/problem"
+	"tracker/runner/problem/linalg"
 )
 
 // Problem is a solved problem, with what its packs share worked out once.
@@ -54,7 +55,7 @@ func Prepare(solved *problem.Problem, k *lanes.Kernels) *Problem {
 	if p.Data != nil {
 		p.train = &sampling.Batch{
 			Examples: p.Data.Train, ColumnList: p.columns[:p.Columns()], WeightList: p.columns,
-			Norms: squaredNorms(&p.Data.Train.Matrix),
+			Norms: linalg.SquaredRowLengths(&p.Data.Train.Matrix),
 		}
 	}
 	p.implicit = implicit.NewProblem(solved, k, p.train, p.DivergenceLimit())
@@ -73,17 +74,6 @@ func Rows(p *problem.Problem) int {
 		return 1
 	}
 	return p.Data.Train.Rows
-}
-
-func squaredNorms(m *dataset.Matrix) []float64 {
-	norms := make([]float64, m.Rows)
-	for i := range norms {
-		_, values := m.Row(i)
-		for _, a := range values {
-			norms[i] += float64(a * a)
-		}
-	}
-	return norms
 }
 
 // firstUnits is the number of weights for each column: they come first, a unit after another.

@@ -89,7 +89,7 @@ func (s *solver) newModel(here *point, damping float64) *model {
 // response is weight j's best value if the other terms pull on it with the force pull = (Hp)ⱼ.
 // The model's minimiser is the p for which every xⱼ + pⱼ equals its response.
 func (m *model) response(j int, pull float64) float64 {
-	return shrink(float64(m.damping[j]*m.here.x[j])-m.here.gradient[j]-pull, m.L1) / m.damping[j]
+	return portable.SoftThreshold(float64(m.damping[j]*m.here.x[j])-m.here.gradient[j]-pull, m.L1) / m.damping[j]
 }
 
 // minimise returns the model's minimiser and the rounds that it took: more than maxActiveSetRounds if it

@@ -1,7 +1,6 @@
 package problem
 
 import (
-	"math"
 	"slices"
 
 	"tracker/runner/lanes"
@@ -88,12 +87,4 @@ func (m *Model) trueCurvatures(z []float64) []float64 {
 		m.GLM.ExactCurvatures(block, l.means)
 	}
 	return curvatures
-}
-
-// shrink is soft thresholding.
-func shrink(v, by float64) float64 {
-	if math.Abs(v) <= by {
-		return 0
-	}
-	return v - math.Copysign(by, v)
 }

@@ -217,7 +217,7 @@ func (s *solver) judge(here *point, terms []float64) {
 	}
 	slopeSize += min(rootMeanProduct(terms, here.curvatures), 1e3*slopeSize)
 	for j, g := range here.gradient {
-		residual := math.Abs(shrink(g, s.L1))
+		residual := math.Abs(portable.SoftThreshold(g, s.L1))
 		if x := here.x[j]; x != 0 {
 			residual = math.Abs(g + math.Copysign(s.L1, x))
 		}

@@ -37,7 +37,7 @@ func (p *Problem) solveQuadratic() record.Solution {
 	var gap portable.Sum
 	for j, eigenvalue := range p.Bowl.Eigenvalues {
 		solution.Optimum[j].Feature = int64(j + 1)
-		curvature, pull := eigenvalue+p.L2, shrink(p.Bowl.B[j], p.L1)
+		curvature, pull := eigenvalue+p.L2, portable.SoftThreshold(p.Bowl.B[j], p.L1)
 		if curvature == 0 {
 			if p.L1 == 0 {
 				solution.Case = record.LeastNorm

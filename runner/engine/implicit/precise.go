@@ -9,6 +9,7 @@ import (
 	"tracker/runner/engine/sampling"
 	"tracker/runner/lanes"
 	"tracker/runner/portable"
+	"tracker/runner/problem/dd"
 )
 
 // preciseNewton takes one lane's joint step by Newton's method in double-double arithmetic. It is for the steps whose
@@ -22,7 +23,7 @@ type preciseNewton struct {
 	energy           float64 // see stepEnergy
 
 	// By column. Orthant is the sign that an entry may take, and 0 for one that is held at zero.
-	x, residual, direction []doubled
+	x, residual, direction []dd.Number
 	orthant                []float64
 	// By row. Change is the product with direction, and curvatures have the rows' weights.
 	z, change, curvatures []float64
@@ -40,7 +41,7 @@ func (s *preciseNewton) solve(
 	ctx context.Context, b *sampling.Batch, x, start []float64, share, threshold float64,
 ) error {
 	s.b, s.start, s.share, s.threshold = b, start, share, threshold
-	for _, v := range []*[]doubled{&s.x, &s.residual, &s.direction} {
+	for _, v := range []*[]dd.Number{&s.x, &s.residual, &s.direction} {
 		*v = resized(*v, b.Columns)
 	}
 	for _, v := range []*[]float64{&s.z, &s.change, &s.curvatures} {
@@ -49,7 +50,7 @@ func (s *preciseNewton) solve(
 	s.orthant = resized(s.orthant, b.Columns)
 	s.slopes.Resize(b.Rows, 1)
 	for j := range x {
-		s.x[j].high = x[j]
+		s.x[j].High = x[j]
 	}
 	s.factors = b.Columns <= mostFactored
 	// What is kept must be the same whichever lanes and steps came before.
@@ -77,7 +78,7 @@ func (s *preciseNewton) solve(
 		isClose = whole && left <= 1e-22*s.energy
 		if isClose && (wasClose || threshold == 0) {
 			for j := range x {
-				x[j] = s.x[j].high
+				x[j] = s.x[j].High
 			}
 			return nil
 		}
@@ -96,29 +97,29 @@ func resized[T any](v []T, size int) []T {
 func (s *preciseNewton) linearise() {
 	s.energy = 0
 	for j, x := range s.x {
-		s.residual[j] = doubled{high: s.start[j]}.minus(x)
-		s.energy += float64(x.high*x.high) + float64(s.start[j]*s.start[j])
+		s.residual[j] = dd.From(s.start[j]).Sub(x)
+		s.energy += float64(x.High*x.High) + float64(s.start[j]*s.start[j])
 	}
 	for i := range s.z {
-		s.z[i] = dotDoubled(s.b, i, s.x).high
+		s.z[i] = exactProduct(s.b, i, s.x).High
 	}
 	for i, slope := range s.slopesAt(0) {
 		weight := s.b.Multiplicity(i)
 		curvature := s.Model.Curvature(slope, s.b.Labels[i])
 		s.curvatures[i] = weight * curvature
 		s.energy += float64(math.Abs(s.share) * weight * s.stepEnergy(s.z[i], slope, curvature))
-		spreadDoubled(s.b, s.residual, i, doubled{high: -s.share * weight * slope})
+		addExactRow(s.b, s.residual, i, dd.From(-s.share*weight*slope))
 	}
 	for j, x := range s.x {
-		side := x.high
+		side := x.High
 		if side == 0 {
-			side = portable.SoftThreshold(s.residual[j].high, s.threshold)
+			side = portable.SoftThreshold(s.residual[j].High, s.threshold)
 		}
 		s.orthant[j] = math.Copysign(1, side)
-		s.residual[j] = s.residual[j].minus(doubled{high: s.orthant[j] * s.threshold})
+		s.residual[j] = s.residual[j].Sub(dd.Product(s.orthant[j], s.threshold))
 		if side == 0 && s.threshold > 0 {
 			s.orthant[j] = 0
-			s.residual[j] = doubled{}
+			s.residual[j] = dd.Number{}
 		}
 	}
 }
@@ -136,9 +137,9 @@ func (s *preciseNewton) slopesAt(t float64) []float64 {
 // blockWrongSigns is newton's.
 func (s *preciseNewton) blockWrongSigns() (blocked bool) {
 	for j, d := range s.direction {
-		if s.threshold > 0 && s.x[j].high == 0 && d.high*s.orthant[j] < 0 {
+		if s.threshold > 0 && s.x[j].High == 0 && d.High*s.orthant[j] < 0 {
 			s.orthant[j] = 0
-			s.residual[j] = doubled{}
+			s.residual[j] = dd.Number{}
 			blocked = true
 		}
 	}
@@ -147,9 +148,9 @@ func (s *preciseNewton) blockWrongSigns() (blocked bool) {
 
 // measureDirection sets change, and returns the direction's squared length in the Hessian's norm.
 func (s *preciseNewton) measureDirection() float64 {
-	squared := innerDoubled(s.direction, s.direction).high
+	squared := dd.Dot(s.direction, s.direction).High
 	for i, curvature := range s.curvatures {
-		s.change[i] = dotDoubled(s.b, i, s.direction).high
+		s.change[i] = exactProduct(s.b, i, s.direction).High
 		squared += float64(math.Abs(s.share) * curvature * s.change[i] * s.change[i])
 	}
 	return squared
@@ -158,22 +159,22 @@ func (s *preciseNewton) measureDirection() float64 {
 // move goes along the direction while the objective falls and no entry changes sign.
 // It reports whether no entry stopped it.
 func (s *preciseNewton) move() (whole bool) {
-	kink := doubled{high: 1}
+	kink := dd.From(1)
 	stopped := -1
 	for j, d := range s.direction {
-		if s.threshold > 0 && s.x[j].high*d.high < 0 && -s.x[j].high/d.high <= kink.high {
-			kink = s.x[j].scaled(-1).over(d)
+		if s.threshold > 0 && s.x[j].High*d.High < 0 && -s.x[j].High/d.High <= kink.High {
+			kink = s.x[j].Neg().Div(d)
 			stopped = j
 		}
 	}
-	t := s.search(kink.high)
-	if t < kink.high {
-		addScaledDoubled(s.x, doubled{high: t}, s.direction)
+	t := s.search(kink.High)
+	if t < kink.High {
+		dd.AddScaled(s.x, dd.From(t), s.direction)
 		return true
 	}
-	addScaledDoubled(s.x, kink, s.direction)
+	dd.AddScaled(s.x, kink, s.direction)
 	if stopped >= 0 {
-		s.x[stopped] = doubled{}
+		s.x[stopped] = dd.Number{}
 	}
 	return stopped < 0
 }
@@ -185,18 +186,18 @@ func (s *preciseNewton) search(longest float64) float64 {
 	if s.Model.LeastSquares() || longest <= fine {
 		return longest
 	}
-	var penalty doubled // the slope of all but the losses, at x
+	var penalty dd.Number // the slope of all but the losses, at x
 	for j, d := range s.direction {
-		gradient := s.x[j].minus(doubled{high: s.start[j]}).plus(doubled{high: float64(s.orthant[j] * s.threshold)})
-		penalty = penalty.plus(gradient.times(d))
+		gradient := s.x[j].Sub(dd.From(s.start[j])).Add(dd.Product(s.orthant[j], s.threshold))
+		penalty = penalty.Add(gradient.Mul(d))
 	}
-	squared := innerDoubled(s.direction, s.direction).high
+	squared := dd.Dot(s.direction, s.direction).High
 	falls := func(t float64) bool {
 		sum := 0.0
 		for i, slope := range s.slopesAt(t) {
 			sum += float64(s.b.Multiplicity(i) * slope * s.change[i])
 		}
-		return float64(s.share*sum)+penalty.high+float64(t*squared) <= 0
+		return float64(s.share*sum)+penalty.High+float64(t*squared) <= 0
 	}
 	if falls(longest) {
 		return longest
@@ -211,4 +212,16 @@ func (s *preciseNewton) search(longest float64) float64 {
 		}
 	}
 	return low
+}
+
+// exactProduct returns row i · x.
+func exactProduct(b *sampling.Batch, i int, x []dd.Number) dd.Number {
+	indices, values := b.Row(i)
+	return dd.DotMixed(indices, values, x)
+}
+
+// addExactRow adds c × row i to out.
+func addExactRow(b *sampling.Batch, out []dd.Number, i int, c dd.Number) {
+	indices, values := b.Row(i)
+	dd.AddSparse(out, c, indices, values)
 }

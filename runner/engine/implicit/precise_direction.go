@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"tracker/runner/engine/sampling"
+	"tracker/runner/problem/dd"
+	"tracker/runner/problem/linalg"
 )
 
 // How preciseNewton solves (I + share·AᵀCA)·direction = residual on the free entries.
@@ -16,9 +18,6 @@ var mostFactored = 300
 
 const mostRescued = 1000
 
-// collinear is the share of a column, outside the span of the others, that is taken for the data's rounding.
-const collinear = 1e-14
-
 func (s *preciseNewton) findDirection(ctx context.Context) error {
 	clear(s.direction)
 	if !s.factors {
@@ -27,7 +26,6 @@ func (s *preciseNewton) findDirection(ctx context.Context) error {
 			return err
 		}
 		s.factors = true
-		clear(s.direction)
 	}
 	if err := s.gram.update(ctx, s.b, s.curvatures); err != nil {
 		return err
@@ -38,7 +36,7 @@ func (s *preciseNewton) findDirection(ctx context.Context) error {
 
 // gram is the lower triangle of AᵀCA.
 type gram struct {
-	entries    [][]doubled
+	entries    [][]dd.Number
 	of         *sampling.Batch // nil if there is none
 	curvatures []float64
 }
@@ -49,10 +47,10 @@ func (g *gram) update(ctx context.Context, b *sampling.Batch, curvatures []float
 	if g.of == b && slices.EqualFunc(g.curvatures, curvatures, near) {
 		return ctx.Err()
 	}
-	g.entries = make([][]doubled, b.Columns)
+	g.entries = make([][]dd.Number, b.Columns)
 	g.of = nil
 	for j := range g.entries {
-		g.entries[j] = make([]doubled, j+1)
+		g.entries[j] = make([]dd.Number, j+1)
 	}
 	for i, curvature := range curvatures {
 		if err := ctx.Err(); err != nil {
@@ -60,10 +58,10 @@ func (g *gram) update(ctx context.Context, b *sampling.Batch, curvatures []float
 		}
 		columns, values := b.Entries(i)
 		for k, a := range values {
-			weighted := doubled{high: a}.scaled(curvature)
-			for l := 0; l <= k && weighted.high != 0; l++ {
+			weighted := dd.Product(a, curvature)
+			for l := 0; l <= k && weighted.High != 0; l++ {
 				entry := &g.entries[max(columns[k], columns[l])][min(columns[k], columns[l])]
-				*entry = entry.plus(weighted.scaled(values[l]))
+				*entry = entry.Add(weighted.Scale(values[l]))
 			}
 		}
 	}
@@ -74,7 +72,7 @@ func (g *gram) update(ctx context.Context, b *sampling.Batch, curvatures []float
 
 // eliminate is Gaussian elimination. Each pivot is the column with the greatest share left of its own size.
 func (s *preciseNewton) eliminate(ctx context.Context) {
-	h := make([][]doubled, s.b.Columns)
+	h := make([][]dd.Number, s.b.Columns)
 	sizes := make([]float64, s.b.Columns)
 	y := slices.Clone(s.residual)
 	var left, pivots []int
@@ -82,16 +80,16 @@ func (s *preciseNewton) eliminate(ctx context.Context) {
 		if s.orthant[j] == 0 {
 			continue
 		}
-		h[j] = make([]doubled, j+1)
-		sizes[j] = 1 + float64(math.Abs(s.share)*row[j].high)
+		h[j] = make([]dd.Number, j+1)
+		sizes[j] = 1 + float64(math.Abs(s.share)*row[j].High)
 		left = append(left, j)
-		addScaledDoubled(h[j], doubled{high: s.share}, row)
-		h[j][j] = h[j][j].plus(doubled{high: 1})
+		dd.AddScaled(h[j], dd.From(s.share), row)
+		h[j][j] = h[j][j].Add(dd.From(1))
 	}
-	entry := func(j, k int) doubled { return h[max(j, k)][min(j, k)] }
-	shareLeft := func(j int) float64 { return math.Abs(h[j][j].high) / sizes[j] }
+	entry := func(j, k int) dd.Number { return h[max(j, k)][min(j, k)] }
+	shareLeft := func(j int) float64 { return math.Abs(h[j][j].High) / sizes[j] }
 
-	column := make([]doubled, s.b.Columns)
+	column := make([]dd.Number, s.b.Columns)
 	for len(left) > 0 && ctx.Err() == nil {
 		best := 0
 		for position, j := range left {
@@ -101,29 +99,29 @@ func (s *preciseNewton) eliminate(ctx context.Context) {
 		}
 		pivot := left[best]
 		left = slices.Delete(left, best, best+1)
-		if shareLeft(pivot) < collinear*collinear {
+		if shareLeft(pivot) < linalg.Collinear*linalg.Collinear {
 			// The others can do all that this column does. Only l1 may have a reason to trade them for it.
-			if s.negligible(y[pivot].high*y[pivot].high/sizes[pivot], collinear) {
+			if s.negligible(y[pivot].High*y[pivot].High/sizes[pivot], linalg.Collinear) {
 				continue
 			}
-			h[pivot][pivot] = doubled{high: collinear * collinear * sizes[pivot]}
+			h[pivot][pivot] = dd.From(linalg.Collinear * linalg.Collinear * sizes[pivot])
 		}
 		pivots = append(pivots, pivot)
 		for position, j := range left {
 			column[j] = entry(j, pivot)
-			multiple := column[j].over(h[pivot][pivot])
+			multiple := column[j].Div(h[pivot][pivot])
 			row := h[j]
-			y[j] = y[j].minus(multiple.times(y[pivot]))
+			y[j] = y[j].Sub(multiple.Mul(y[pivot]))
 			for _, k := range left[:position+1] {
-				row[k] = row[k].minus(multiple.times(column[k]))
+				row[k] = row[k].Sub(multiple.Mul(column[k]))
 			}
 		}
 	}
 	for position, j := range slices.Backward(pivots) {
 		for _, k := range pivots[position+1:] {
-			y[j] = y[j].minus(entry(j, k).times(s.direction[k]))
+			y[j] = y[j].Sub(entry(j, k).Mul(s.direction[k]))
 		}
-		s.direction[j] = y[j].over(h[j][j])
+		s.direction[j] = y[j].Div(h[j][j])
 	}
 }
 
@@ -148,36 +146,35 @@ func (s *preciseNewton) iterate(ctx context.Context) error {
 	if b.Rows < b.Columns {
 		ordinary = 1e4 * slices.Sorted(slices.Values(sizes))[b.Columns/2]
 	}
-	residual := slices.Clone(s.residual)
-	scaled := make([]doubled, b.Columns)
-	search := make([]doubled, b.Columns)
-	product := make([]doubled, b.Columns)
-	before := doubled{high: 1}
+	precondition := func(dst, v []dd.Number) {
+		for j, r := range v {
+			dst[j] = r.Scale(1 / max(ordinary, sizes[j]))
+		}
+	}
+	method := linalg.NewConjugate(linalg.DoubleDouble{}, s.applyHessian, precondition, s.residual)
 	for range 1000 + 20*min(b.Rows, b.Columns) {
 		squares := 0.0
-		for j, r := range residual {
-			scaled[j] = r.scaled(1 / max(ordinary, sizes[j]))
-			squares += r.high * r.high / sizes[j]
+		for j, r := range method.Residual {
+			squares += r.High * r.High / sizes[j]
 		}
-		if s.negligible(squares, collinear/10) || ctx.Err() != nil {
+		if s.negligible(squares, linalg.Collinear/10) || ctx.Err() != nil {
+			copy(s.direction, method.X)
 			return ctx.Err()
 		}
-		now := innerDoubled(residual, scaled)
-		beta := now.over(before)
-		for j := range search {
-			search[j] = scaled[j].plus(search[j].times(beta))
-		}
-		copy(product, search)
-		for i, curvature := range s.curvatures {
-			spreadDoubled(b, product, i, dotDoubled(b, i, search).scaled(s.share*curvature))
-		}
-		for j, orthant := range s.orthant {
-			product[j] = product[j].scaled(orthant * orthant)
-		}
-		forward := now.over(innerDoubled(search, product))
-		addScaledDoubled(s.direction, forward, search)
-		addScaledDoubled(residual, forward.scaled(-1), product)
-		before = now
+		method.Step(method.Curvature())
 	}
 	return errGaveUp
+}
+
+// applyHessian sets dst to (I + share·AᵀCA)·v on the free entries.
+func (s *preciseNewton) applyHessian(dst, v []dd.Number) {
+	copy(dst, v)
+	for i, curvature := range s.curvatures {
+		addExactRow(s.b, dst, i, exactProduct(s.b, i, v).Scale(s.share*curvature))
+	}
+	for j, orthant := range s.orthant {
+		if orthant == 0 {
+			dst[j] = dd.Number{}
+		}
+	}
 }

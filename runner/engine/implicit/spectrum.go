@@ -8,8 +8,8 @@ import (
 
 	"tracker/runner/dataset"
 	"tracker/runner/engine/sampling"
-	"tracker/runner/lanes"
 	"tracker/runner/portable"
+	"tracker/runner/problem/dd"
 	"tracker/runner/problem/linalg"
 )
 
@@ -51,16 +51,16 @@ func (s *Spectrum) probeCut(b *sampling.Batch) {
 	if s.Basis.Rows == min(b.Rows, b.Columns) {
 		return
 	}
-	outside := make([]doubled, b.Columns)
+	outside := make([]dd.Number, b.Columns)
 	for j := range outside {
-		outside[j].high = float64(int64(sampling.SplitMix(0, uint64(j)))) * 0x1p-63
+		outside[j].High = float64(int64(sampling.SplitMix(0, uint64(j)))) * 0x1p-63
 	}
-	basis := &sampling.Batch{Examples: dataset.Examples{Matrix: s.Basis}, ColumnList: lanes.Counting(b.Columns)}
+	basis := &sampling.Batch{Examples: dataset.Examples{Matrix: s.Basis}}
 	for k := range 2 * basis.Rows { // twice over, as the basis is orthogonal only to rounding
-		spreadDoubled(basis, outside, k%basis.Rows, dotDoubled(basis, k%basis.Rows, outside).scaled(-1))
+		addExactRow(basis, outside, k%basis.Rows, exactProduct(basis, k%basis.Rows, outside).Neg())
 	}
 	for i := range b.Rows {
-		product := dotDoubled(b, i, outside).high
+		product := exactProduct(b, i, outside).High
 		s.missed += b.Multiplicity(i) * product * product / b.Drawn()
 	}
 }

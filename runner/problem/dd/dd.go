@@ -56,6 +56,12 @@ func (a Number) Mul(b Number) Number {
 	return normalised(p.High, p.Low+(float64(a.High*b.Low)+float64(a.Low*b.High)))
 }
 
+// Scale returns ca.
+func (a Number) Scale(c float64) Number {
+	p := Product(a.High, c)
+	return normalised(p.High, math.FMA(a.Low, c, p.Low))
+}
+
 // Div returns a/b.
 func (a Number) Div(b Number) Number {
 	first := a.High / b.High
@@ -119,6 +125,17 @@ func DotSparse(indices []int32, values, v []float64) Number {
 	}
 	high, low = twoSum(high, low)
 	return Number{high, low}
+}
+
+// DotMixed is DotSparse for a v of Numbers.
+func DotMixed(indices []int32, values []float64, v []Number) (sum Number) {
+	for k, value := range values {
+		if indices != nil {
+			k = int(indices[k])
+		}
+		sum = sum.Add(v[k].Scale(value))
+	}
+	return sum
 }
 
 // AddSparse adds c·u to dst, for a u like DotSparse's.

@@ -2,14 +2,10 @@ package linalg
 
 import (
 	"context"
-	"math"
 	"sync"
-
-	"gonum.org/v1/gonum/floats"
 
 	"tracker/runner/dataset"
 	"tracker/runner/lanes"
-	"tracker/runner/portable"
 )
 
 // Products of dense matrices run on the engine's kernels, with a column in each lane.
@@ -47,33 +43,3 @@ func Product(ctx context.Context, a, b *dataset.Matrix) *dataset.Matrix {
 }
 
 func denseRow(a *dataset.Matrix, i int) []float64 { return a.Values[i*a.Columns : (i+1)*a.Columns] }
-
-// Orthonormalise makes the independent rows of a dense matrix orthonormal, by Gram–Schmidt on a panel of them
-// at a time. Each panel goes through twice, the second time to remove what rounding left of the earlier rows.
-func Orthonormalise(ctx context.Context, a *dataset.Matrix) {
-	block, parts := lanes.NewArray(a.Columns, panel), lanes.NewArray(a.Rows, panel)
-	for from := 0; from < a.Rows && ctx.Err() == nil; from += panel {
-		to := min(from+panel, a.Rows)
-		for range 2 {
-			if from > 0 {
-				for i := from; i < to; i++ {
-					block.SetLane(i-from, denseRow(a, i))
-				}
-				Kernels().Dots(parts.Slice(0, from), a, 0, block)
-				floats.Scale(-1, parts.Slice(0, from).Flat())
-				Kernels().Spread(block, false, a, 0, parts.Slice(0, from))
-				for i := from; i < to; i++ {
-					copy(denseRow(a, i), block.Lane(i-from))
-				}
-			}
-			for i := from; i < to; i++ {
-				v := denseRow(a, i)
-				for k := from; k < i; k++ {
-					q := denseRow(a, k)
-					portable.AddScaled(v, -portable.FrozenDot(q, v), q)
-				}
-				floats.Scale(1/math.Sqrt(portable.FrozenDot(v, v)), v)
-			}
-		}
-	}
-}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -35,31 +34,6 @@ func Jacobi(diagonal []float64) Operator {
 }
 
 func identity(dst, v []float64) { copy(dst, v) }
-
-// ConjugateGradients solves Hp = rhs until the residual has shrunk by the factor tolerance.
-// With the identity as preconditioner, a singular system gets its least solution.
-func ConjugateGradients(ctx context.Context, h, precondition Operator, rhs []float64, tolerance float64, limit int) []float64 {
-	d := len(rhs)
-	p, image, direction := make([]float64, d), make([]float64, d), make([]float64, d)
-	residual := slices.Clone(rhs)
-	precondition(direction, residual)
-	size := portable.Dot(residual, direction)
-	goal, steepest := size*tolerance*tolerance, 0.0
-	for ; limit > 0 && size > goal && ctx.Err() == nil; limit-- {
-		h(image, direction)
-		curvature := portable.Dot(direction, image)
-		if steepest = max(steepest, curvature/size); !(curvature/size > 1e-17*steepest) {
-			break // the direction is null but for rounding
-		}
-		step, previous := size/curvature, size
-		portable.AddScaled(p, step, direction)
-		portable.AddScaled(residual, -step, image)
-		precondition(image, residual)
-		size = portable.Dot(residual, image)
-		portable.AddScaledTo(direction, image, size/previous, direction)
-	}
-	return p
-}
 
 // Probe returns a fixed unit vector that has a part along any direction of interest.
 func Probe(d int) []float64 {

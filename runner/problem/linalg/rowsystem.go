@@ -67,22 +67,20 @@ func (s *RowSystem) addOrthonormal(mixed, a *dataset.Matrix, group []int, weight
 	part, columns := SelectRows(a, group)
 	dot := func(u, v []float64) (sum float64) {
 		for k, j := range columns {
-			sum += float64(weights[j] * u[k] * v[k])
+			sum += float64(weights[j] * v[k] * u[k])
 		}
 		return sum
 	}
-	var done [][]float64 // each a row, then its shares of the group's rows
+	var done []float64 // end to end: a row, then its shares of the group's rows
 	for i := range group {
 		row := make([]float64, len(columns)+len(group))
 		addRow(row, 1, &part, i)
 		row[len(columns)+i] = 1
 		square := dot(row, row)
-		for _, other := range done {
-			portable.AddScaled(row, -dot(row, other), other)
-		}
+		projectOut(row, done, dot, nil)
 		if left := dot(row, row); left > leastPivot*square {
 			floats.Scale(1/math.Sqrt(left), row)
-			done = append(done, row)
+			done = append(done, row...)
 			appendRow(mixed, columns, row)
 			appendRow(&s.mix, group, row[len(columns):])
 		}
