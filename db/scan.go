@@ -33,8 +33,12 @@ func init() {
 	})
 }
 
-// scan calls take on each row of SELECT columns FROM from, at a fraction of the cost of fetching it a column at
-// a time. take must not use tx, nor keep the row, whose text and bytes are SQLite's own.
+// scan calls take on each row of SELECT columns FROM from. take must not use tx, nor keep the row, whose text and
+// bytes are SQLite's own.
+//
+// Use each unless there are very many rows. With rows.Scan, loading 100,000 runs takes 1.5 times the processor time,
+// and finding which are finished 1.7 times. The times of a first page and of a repeated grid in docs/performance.md
+// rest on those two.
 func scan(tx *sql.Tx, take func(row []driver.Value) error, columns, from string, args ...any) error {
 	var failed error
 	number := lastTaker.Add(1)

@@ -23,7 +23,7 @@ func Total(v []float64) float64 {
 	return sum.Value()
 }
 
-// Mean returns the mean of v.
+// Mean returns the mean of v. Gonum's sums in an order that depends on the processor and on where v lies.
 func Mean(v []float64) float64 { return Total(v) / float64(len(v)) }
 
 // MeanOf returns the mean of f(vᵢ).

@@ -84,8 +84,8 @@ func choosePivot(pivots []float64, floor float64) int {
 	return slices.IndexFunc(pivots, func(pivot float64) bool { return pivot > max(floor, best/16) })
 }
 
-// cholesky finds a row of the factor at a time. Each block of rows is then taken from the rest of the
-// matrix by the kernels, which leaves only the rows since to the products one by one.
+// cholesky is the pivoted Cholesky factorisation. It finds a row of the factor at a time. After each block of rows
+// the kernels update the rest of the matrix, so plain products are needed only with the rows since.
 func cholesky(ctx context.Context, entry func(j, k int) float64, d, rank int, floor float64) *Factor {
 	const blockRows, leastBlocked = 64, 300
 	f := &Factor{columns: make([][]float64, d)}

@@ -1,5 +1,8 @@
-// Package linalg is the linear algebra behind the search for an optimum: products with a data
+// Package linalg is the linear algebra of the solver and of implicit steps: products with a data
 // matrix, factors of its Gram matrix, conjugate gradients and extreme eigenvalues.
+//
+// Gonum has most of these, but its assembly and arm64's fused multiply-add give different bits on different
+// processors, and these results go into keys and stored values. The tests compare with it.
 //
 // Work is cut into pieces whose bounds follow from the data alone, and sums over pieces are taken
 // in order, so no result depends on the number of threads.
