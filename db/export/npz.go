@@ -46,8 +46,8 @@ func arraysOf(p *problem.Problem) map[string]any {
 	} else {
 		arrays["baseline"] = p.Baselines()
 	}
-	if p.Bowl != nil {
-		arrays["eigenvalues"], arrays["b"], arrays["noise"] = p.Bowl.Eigenvalues, p.Bowl.B, p.Bowl.Noise
+	if p.Quadratic != nil {
+		arrays["eigenvalues"], arrays["b"], arrays["noise"] = p.Quadratic.Eigenvalues, p.Quadratic.B, p.Quadratic.Noise
 		return arrays
 	}
 	var shifts, scales []float64
@@ -86,7 +86,8 @@ func addSolution(arrays map[string]any, p *problem.Problem) {
 	maps.Copy(arrays, map[string]any{
 		"features": features, "start": shown(make([]float64, p.Dimension())),
 		"optimum": shown(p.Optimum()), "optimal_objective": p.Record.OptimalObjective,
-		"smoothness": p.Record.Smoothness, "row_smoothness": p.Record.RowSmoothness, "strong_convexity": p.Record.StrongConvexity,
+		"smoothness": p.Record.Smoothness, "row_smoothness": p.Record.RowSmoothness,
+		"strong_convexity": p.Record.StrongConvexity,
 	})
 }
 

@@ -45,11 +45,11 @@ func (p *Problem) newGapTerms() *gapTerms {
 	switch {
 	case p.Model.Rowless:
 		g.loss.Centre = p.zeros
-		for j, curvature := range p.Bowl.Eigenvalues {
+		for j, curvature := range p.Quadratic.Eigenvalues {
 			g.quadratic.HalfCurvature[j] += float64(curvature / 2)
 			g.loss.HalfCurvature = append(g.loss.HalfCurvature, curvature/2)
-			g.loss.Slope = append(g.loss.Slope, -p.Bowl.B[j])
-			slope[j] = float64(curvature*p.optimum[j]) - p.Bowl.B[j]
+			g.loss.Slope = append(g.loss.Slope, -p.Quadratic.B[j])
+			slope[j] = float64(curvature*p.optimum[j]) - p.Quadratic.B[j]
 		}
 	case p.Network != nil:
 		g.bestLosses = slices.Repeat([]float64{p.Record.OptimalObjective}, p.train.Rows)
@@ -77,7 +77,7 @@ func (p *Problem) newGapTerms() *gapTerms {
 	// Where x* is exact but for its last bits, the slope is rounding, and without it no gap is negative.
 	// So it is in the eigenbasis, which only well-conditioned problems have.
 	sloped := p.eigenbasis == nil && !(p.Record.GapBound <= 1e-22*p.Record.InitialGap)
-	g.hasQuadratic = p.Bowl != nil || p.eigenbasis != nil || p.L2 > 0 || p.L1 > 0 || sloped && g.bestLosses == nil
+	g.hasQuadratic = p.Quadratic != nil || p.eigenbasis != nil || p.L2 > 0 || p.L1 > 0 || sloped && g.bestLosses == nil
 	if p.Graph != nil {
 		g.fused = p.fusedPenalty()
 		g.hasQuadratic = true

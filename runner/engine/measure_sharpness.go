@@ -19,9 +19,9 @@ const SharpnessCost = 150
 func (it *Iterate) Sharpness(ctx context.Context, out []float64) error {
 	const mostRounds, checkEvery, settled = 200, 4, 1e-9
 	p := it.pack
-	if p.Bowl != nil {
+	if p.Quadratic != nil {
 		for lane := range out {
-			out[lane] = slices.Max(p.Bowl.Eigenvalues) + p.L2
+			out[lane] = slices.Max(p.Quadratic.Eigenvalues) + p.L2
 		}
 		return nil
 	}

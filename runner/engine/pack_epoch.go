@@ -114,7 +114,7 @@ func (p *Problem) newSnapshotAtZero() snapshot {
 func (p *Pack) sumGradients(x lanes.Array, see func(from int, slopes lanes.Array)) {
 	p.gradient.Resize(p.Dimension(), x.Width)
 	if p.Data == nil {
-		p.k.Affine(p.gradient, x, p.Bowl.Eigenvalues, p.gap().loss.Slope)
+		p.k.Affine(p.gradient, x, p.Quadratic.Eigenvalues, p.gap().loss.Slope)
 		return
 	}
 	p.predictor.Gradient(p.gradient, p.train, x, func(from int, z lanes.Array) {

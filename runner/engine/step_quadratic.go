@@ -22,11 +22,11 @@ type quadraticReader struct {
 func (q *quadraticReader) drawNoise(i int) {
 	p := q.pack
 	q.shift = p.gap().loss.Slope
-	if p.Bowl.Noise == 0 || p.spec.Method.FullBatch {
+	if p.Quadratic.Noise == 0 || p.spec.Method.FullBatch {
 		return
 	}
 	random := rand.New(p.draws.Source(p.Iteration + int64(i)))
-	deviation := p.Bowl.Noise / math.Sqrt(float64(len(q.shift)))
+	deviation := p.Quadratic.Noise / math.Sqrt(float64(len(q.shift)))
 	q.noisy = q.noisy[:0]
 	for _, minusB := range q.shift {
 		q.noisy = append(q.noisy, math.FMA(deviation, portable.Normal(random), minusB))
@@ -42,13 +42,13 @@ func (q *quadraticReader) read(rule *slopeRule, u lanes.Array, loss []float64, s
 	}
 	if rule.slope != method.Solved {
 		q.gradient.Resize(u.Count, q.width)
-		p.k.Affine(q.gradient, u, p.Bowl.Eigenvalues, q.shift)
+		p.k.Affine(q.gradient, u, p.Quadratic.Eigenvalues, q.shift)
 		return q.gradient
 	}
 	s.Start.Resize(u.Count, q.width)
 	p.k.Copy(s.Start, u)
 	s.FoldInL2(rule.reach)
-	s.SolveDiagonal(p.Bowl.Eigenvalues, q.shift)
+	s.SolveDiagonal(p.Quadratic.Eigenvalues, q.shift)
 	return s.Move
 }
 

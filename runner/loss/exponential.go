@@ -59,14 +59,17 @@ func (e endPoint) start(m Math, row Row, product func() Number, q, b Number) {
 }
 
 func (e endPoint) round(m Math, row Row) (moving Number) {
-	u, q := row.Kept(slotU), row.Kept(slotQ)
+	u := row.Kept(slotU)
+	q := row.Kept(slotQ)
 	// h = mean/scale and h′ = exp/scale, over one denominator to spare a division.
 	exp := m.Exp(u, OverflowingExponent)
-	mean, scale := exp, m.Constant(1)
+	mean := exp
+	scale := m.Constant(1)
 	excess := func() Number { return m.Sub(exp, row.Kept(slotLabel)) }
 	if e.logistic {
 		d := m.Add(exp, m.Constant(1))
-		mean, scale = m.Mul(exp, d), m.Mul(d, d)
+		mean = m.Mul(exp, d)
+		scale = m.Mul(d, d)
 		excess = func() Number { return m.Mul(m.Sub(exp, m.Mul(d, row.Kept(slotLabel))), d) }
 	}
 	inverse := m.Div(m.Constant(1), m.FMA(q, exp, scale))

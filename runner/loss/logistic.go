@@ -76,7 +76,8 @@ var Logistic = register(&Loss{
 			return "The data is partly separable"
 		},
 		BestConstant: func(labels []float64) (float64, error) {
-			n, ones := float64(len(labels)), portable.Total(labels)
+			n := float64(len(labels))
+			ones := portable.Total(labels)
 			if ones == 0 || ones == n {
 				return 0, errors.New("the training rows are all of one class, so the intercept has no finite value; " +
 					"a logistic model needs two classes")

@@ -26,7 +26,7 @@ type plainProblem struct {
 func plainly(p *problem.Problem) plainProblem {
 	plain := plainProblem{Model: p.Model.Name, L2: p.L2, L1: p.L1}
 	if p.Data == nil {
-		plain.A, plain.B = [][]float64{p.Bowl.Eigenvalues}, p.Bowl.B
+		plain.A, plain.B = [][]float64{p.Quadratic.Eigenvalues}, p.Quadratic.B
 		return plain
 	}
 	train := p.Data.Train

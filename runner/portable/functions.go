@@ -17,9 +17,12 @@ const (
 // polynomial takes the coefficients from the constant up, and an even number of them.
 // The even and odd powers run side by side, which halves the wait.
 func polynomial(x float64, c []float64) float64 {
-	square, even, odd := x*x, c[len(c)-2], c[len(c)-1]
+	square := x * x
+	even := c[len(c)-2]
+	odd := c[len(c)-1]
 	for i := len(c) - 4; i >= 0; i -= 2 {
-		even, odd = math.FMA(even, square, c[i]), math.FMA(odd, square, c[i+1])
+		even = math.FMA(even, square, c[i])
+		odd = math.FMA(odd, square, c[i+1])
 	}
 	return math.FMA(odd, x, even)
 }
@@ -49,7 +52,8 @@ func Exp(x float64) float64 {
 	}
 	x = min(max(x, -ExpRange), ExpRange)
 	k := math.RoundToEven(x * math.Log2E)
-	high, low := math.FMA(k, -Ln2High, x), float64(k*-Ln2Low)
+	high := math.FMA(k, -Ln2High, x)
+	low := float64(k * -Ln2Low)
 	r, sum := high+low, 1+high
 	near1 := sum + (math.FMA(polynomial(r, ExpSeries), r*r, low) + (high - (sum - 1)))
 	// Half of k at a time is within a float64's exponents.
@@ -78,7 +82,8 @@ func Log(x float64) float64 {
 	if fraction < math.Sqrt2/2 {
 		fraction, exponent = 2*fraction, exponent-1
 	}
-	// log(1 + f) = 2·(s + s³/3 + …) with |s| < 0.18. The first term is written f − s·f, so that s's rounding hardly counts.
+	// log(1 + f) = 2·(s + s³/3 + …) with |s| < 0.18. The first term is written f − s·f, so that s's rounding hardly
+	// counts.
 	f, k := fraction-1, float64(exponent)
 	s := f / (2 + f)
 	rest := math.FMA(s, math.FMA(polynomial(s*s, LogSeries), s*s, -f), k*Ln2Low)
@@ -151,7 +156,8 @@ func Cos(x float64) float64 {
 	}
 	k := math.RoundToEven(x * (2 / math.Pi))
 	r := math.FMA(k, -quarterLow, math.FMA(k, -quarterMiddle, math.FMA(k, -quarterHigh, x)))
-	minusSquare, quarter := -r*r, int(k)%4
+	minusSquare := -r * r
+	quarter := int(k) % 4
 	var value float64
 	if quarter%2 == 0 {
 		value = math.FMA(polynomial(minusSquare, cosSeries), minusSquare, 1)

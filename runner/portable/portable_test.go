@@ -11,7 +11,8 @@ import (
 
 func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
 
-var edges = []float64{0, math.Copysign(0, -1), 1, -1, 2, -2, 3, -3, 0.5, -0.5, 10, 1e-300, 700, -745, -746, 1074, -1074, 1e19,
+var edges = []float64{0, math.Copysign(0, -1), 1, -1, 2, -2, 3, -3, 0.5, -0.5, 10, 1e-300, 700, -745, -746, 1074,
+	-1074, 1e19,
 	math.MaxFloat64, -math.MaxFloat64, math.Inf(1), math.Inf(-1), math.NaN()}
 
 // near allows so many units in the last place, which cover the library's error too.
@@ -29,7 +30,8 @@ func TestFunctionsAgreeWithTheLibrary(t *testing.T) {
 		"Exp": {Exp, math.Exp}, "Expm1": {Expm1, math.Expm1}, "Log": {Log, math.Log}, "Log1p": {Log1p, math.Log1p},
 	} {
 		for _, x := range arguments {
-			if got, want := f[0](x), f[1](x); !near(got, want, 2) {
+			got, want := f[0](x), f[1](x)
+			if !near(got, want, 2) {
 				t.Fatalf("%s(%v) = %v, want %v", name, x, got, want)
 			}
 		}
@@ -39,13 +41,15 @@ func TestFunctionsAgreeWithTheLibrary(t *testing.T) {
 			t.Fatalf("Cos(%v) = %v, want %v", x, got, want)
 		}
 		base, y := math.Abs(x), 5*random.NormFloat64()
-		if got, want := Pow(base, y), math.Pow(base, y); !near(got, want, 4+math.Abs(y)+2*math.Abs(math.Log(base))) {
+		got, want := Pow(base, y), math.Pow(base, y)
+		if !near(got, want, 4+math.Abs(y)+2*math.Abs(math.Log(base))) {
 			t.Fatalf("Pow(%v, %v) = %v, want %v", base, y, got, want)
 		}
 	}
 	for _, x := range edges {
 		for _, y := range edges {
-			if got, want := Pow(x, y), math.Pow(x, y); !near(got, want, 500) {
+			got, want := Pow(x, y), math.Pow(x, y)
+			if !near(got, want, 500) {
 				t.Errorf("Pow(%v, %v) = %v, want %v", x, y, got, want)
 			}
 		}
@@ -54,9 +58,11 @@ func TestFunctionsAgreeWithTheLibrary(t *testing.T) {
 
 func TestKnownValues(t *testing.T) {
 	for i, c := range [][2]float64{
-		{Exp(0), 1}, {Exp(1), math.E}, {Exp(709.78), 1.7928227943945155e308}, {Log(1), 0}, {Log(2), math.Ln2}, {Log(0x1p-1074), -1074 * math.Ln2},
+		{Exp(0), 1}, {Exp(1), math.E}, {Exp(709.78), 1.7928227943945155e308}, {Log(1), 0}, {Log(2), math.Ln2},
+		{Log(0x1p-1074), -1074 * math.Ln2},
 		{Cos(0), 1}, {Cos(math.Pi), -1}, {Cos(math.Pi / 2), 6.123233995736766e-17}, {Cos(1e13), 0.95736371690084},
-		{Cos(math.Inf(1)), math.NaN()}, {Pow(10, 22), 1e22}, {Pow(10, -3), 0.001}, {Pow(2, -1074), 0x1p-1074}, {Pow(-2, 3), -8},
+		{Cos(math.Inf(1)), math.NaN()}, {Pow(10, 22), 1e22}, {Pow(10, -3), 0.001}, {Pow(2, -1074), 0x1p-1074},
+		{Pow(-2, 3), -8},
 	} {
 		if !near(c[0], c[1], 0) {
 			t.Errorf("value %d is %v, want %v", i, c[0], c[1])
@@ -76,13 +82,15 @@ func TestVectors(t *testing.T) {
 			t.Errorf("%v·%v = %v, want %v", u, v, got, want)
 		}
 		for j, got := range AddScaledTo(make([]float64, n), u, 0.3, v) {
-			if want := u[j] + float64(0.3*v[j]); got != want {
+			want := u[j] + float64(0.3*v[j])
+			if got != want {
 				t.Errorf("%v + 0.3·%v = %v, want %v", u[j], v[j], got, want)
 			}
 		}
 		for _, scale := range edges {
 			floats.ScaleTo(v, scale/8, u)
-			if got, want := Norm(v), floats.Norm(v, 2); !near(got, want, 4) {
+			got, want := Norm(v), floats.Norm(v, 2)
+			if !near(got, want, 4) {
 				t.Errorf("‖%v‖ = %v, want %v", v, got, want)
 			}
 		}

@@ -39,7 +39,8 @@ func newZiggurat(count int, limit, tail, area float64, density, inverse func(flo
 
 // accepts draws a height in strip i, and reports whether that is beneath the density at x.
 func (z *ziggurat) accepts(random *rand.Rand, i int, x float64) bool {
-	floor, top := z.strips[i].floor, z.strips[i-1].floor
+	floor := z.strips[i].floor
+	top := z.strips[i-1].floor
 	return floor+float32(float32(random.Float64())*(top-floor)) < float32(z.density(x))
 }
 
@@ -58,7 +59,8 @@ var (
 func Normal(random *rand.Rand) float64 {
 	for {
 		bits := random.Uint64()
-		whole, i := float64(int32(bits)), int(bits>>32%128)
+		whole := float64(int32(bits))
+		i := int(bits >> 32 % 128)
 		s := &normals.strips[i]
 		x := float64(whole * float64(s.step))
 		switch {
@@ -85,7 +87,8 @@ func beyondNormalTail(random *rand.Rand) float64 {
 func Exponential(random *rand.Rand) float64 {
 	for {
 		bits := random.Uint64()
-		whole, i := uint32(bits), int(bits>>32%256)
+		whole := uint32(bits)
+		i := int(bits >> 32 % 256)
 		s := &exponentials.strips[i]
 		x := float64(float64(whole) * float64(s.step))
 		switch {
@@ -99,7 +102,8 @@ func Exponential(random *rand.Rand) float64 {
 	}
 }
 
-// Poisson draws a count: by adding up waits if the mean is small, and otherwise by Hörmann's transformed rejection (1993).
+// Poisson draws a count: by adding up waits if the mean is small, and otherwise by Hörmann's transformed rejection
+// (1993).
 func Poisson(random *rand.Rand, mean float64) (count float64) {
 	if mean < 10 {
 		for waited := Exponential(random); waited < mean; waited += Exponential(random) {
@@ -109,9 +113,11 @@ func Poisson(random *rand.Rand, mean float64) (count float64) {
 	}
 	b := 0.931 + float64(2.53*math.Sqrt(mean))
 	a := float64(0.02483*b) - 0.059
-	hatArea, squeeze := 1.1239+1.1328/(b-3.4), 0.9277-3.6224/(b-2)
+	hatArea := 1.1239 + 1.1328/(b-3.4)
+	squeeze := 0.9277 - 3.6224/(b-2)
 	for {
-		u, v := float64(random.Float64())-0.5, random.Float64()
+		u := float64(random.Float64()) - 0.5
+		v := random.Float64()
 		margin := 0.5 - math.Abs(u)
 		count = math.Floor(float64((2*a/margin+b)*u) + mean + 0.43)
 		switch {

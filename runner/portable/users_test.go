@@ -19,9 +19,10 @@ var exempt = []string{"portable", "starter", "theory"}
 
 // exact lists the functions whose every bit is defined, in the libraries where some are not.
 var exact = map[string]string{
-	"math": "Abs Ceil Copysign FMA Float32bits Float32frombits Float64bits Float64frombits Floor Frexp Inf IsInf IsNaN Ldexp " +
-		"Max Min Mod Modf NaN Nextafter Pow10 Round RoundToEven Signbit Sqrt Trunc",
-	"gonum.org/v1/gonum/floats": "Add AddConst AddTo Div DivTo Equal HasNaN Max MaxIdx Min MinIdx Mul MulTo Scale ScaleTo Sub SubTo",
+	"math": "Abs Ceil Copysign FMA Float32bits Float32frombits Float64bits Float64frombits Floor Frexp Inf IsInf " +
+		"IsNaN Ldexp Max Min Mod Modf NaN Nextafter Pow10 Round RoundToEven Signbit Sqrt Trunc",
+	"gonum.org/v1/gonum/floats": "Add AddConst AddTo Div DivTo Equal HasNaN Max MaxIdx Min MinIdx Mul MulTo Scale " +
+		"ScaleTo Sub SubTo",
 }
 
 func TestTheRunnerUsesNothingThatDependsOnTheProcessor(t *testing.T) {
@@ -38,7 +39,8 @@ func TestTheRunnerUsesNothingThatDependsOnTheProcessor(t *testing.T) {
 		file, err := parser.ParseFile(files, name, nil, parser.SkipObjectResolution)
 		if err == nil {
 			for _, use := range inexactUses(file) {
-				t.Errorf("%s: this rounds differently on different processors; use package portable", files.Position(use.Pos()))
+				t.Errorf("%s: this rounds differently on different processors; use package portable",
+					files.Position(use.Pos()))
 			}
 		}
 		return err
@@ -56,7 +58,8 @@ func TestInexactUsesAreFound(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if found := len(inexactUses(file)); found != 5 {
+	found := len(inexactUses(file))
+	if found != 5 {
 		t.Errorf("found %d, want 5", found)
 	}
 }

@@ -50,7 +50,8 @@ func (t *table) addAwkward(random *rand.Rand, n int) {
 	earlier := (*t)[random.IntN(len(*t))]
 	switch random.IntN(10) {
 	case 0: // in other units, and perhaps rounded
-		factor, digits := pick(random, 1, -2, 10.7639104167, math.Pi*1e6), pick(random, 17, 17, 15, 9, 7, 4)
+		factor := pick(random, 1, -2, 10.7639104167, math.Pi*1e6)
+		digits := pick(random, 17, 17, 15, 9, 7, 4)
 		t.add(n, func(i int) float64 { return toDigits(factor*earlier[i], digits) })
 	case 1:
 		t.add(n, func(i int) float64 { return float64(float32(1.8*earlier[i] + 32)) })
@@ -86,7 +87,8 @@ func (t *table) addAwkward(random *rand.Rand, n int) {
 
 // awkwardTable draws features and labels. A strong signal leaves the classes nearly or wholly separable.
 func awkwardTable(random *rand.Rand, model *Model) (t table) {
-	n, width := pick(random, 6, 20, 20, 40, 40, 100), pick(random, 2, 3, 5, 5, 8, 8, 12)
+	n := pick(random, 6, 20, 20, 40, 40, 100)
+	width := pick(random, 2, 3, 5, 5, 8, 8, 12)
 	if random.IntN(100) == 0 {
 		n, width = 100, 54
 	}
@@ -94,7 +96,8 @@ func awkwardTable(random *rand.Rand, model *Model) (t table) {
 	for len(t) < width {
 		t.addAwkward(random, n)
 	}
-	z, strength := make([]float64, n), pick(random, 0.3, 1, 1, 4, 20)/math.Sqrt(float64(len(t)))
+	z := make([]float64, n)
+	strength := pick(random, 0.3, 1, 1, 4, 20) / math.Sqrt(float64(len(t)))
 	for _, column := range t {
 		mean, deviation := stat.MeanStdDev(column, nil)
 		weight := strength * random.NormFloat64() / max(deviation, 1e-12*math.Abs(mean), 1e-300)
@@ -154,9 +157,12 @@ func awkwardSpec(t *testing.T, seed int) (Spec, table) {
 // checkAgainstOracle checks a solved problem's F* and its bound.
 func checkAgainstOracle(t *testing.T, p *Problem) {
 	t.Helper()
-	r, o, x := p.Record, newOracle(p), exactVector(p.Optimum())
+	r := p.Record
+	o := newOracle(p)
+	x := exactVector(p.Optimum())
 	scale := math.Abs(r.OptimalObjective) + r.InitialGap
-	for _, value := range []float64{scale, r.GapBound, r.GapRounding, r.Smoothness, r.RowSmoothness, r.StrongConvexity} {
+	for _, value := range []float64{scale, r.GapBound, r.GapRounding, r.Smoothness, r.RowSmoothness,
+		r.StrongConvexity} {
 		if !(value >= 0 && value < math.Inf(1)) {
 			t.Fatalf("the record is %+v", r.Solution)
 		}
@@ -173,11 +179,13 @@ func checkAgainstOracle(t *testing.T, p *Problem) {
 		}
 		open += 1e-20 * scale
 	}
-	if gap := rounded(less(objective, infimum)); gap > r.GapBound+open {
+	gap := rounded(less(objective, infimum))
+	if gap > r.GapBound+open {
 		t.Errorf("x* is %g above the infimum, and the bound is %g", gap, r.GapBound)
 	}
 	open += r.GapBound + 1e-14*scale
-	if off := r.OptimalObjective - rounded(infimum); math.Abs(off) > open {
+	off := r.OptimalObjective - rounded(infimum)
+	if math.Abs(off) > open {
 		t.Errorf("F* = %v is off by %g, and the bound is %g", r.OptimalObjective, off, r.GapBound)
 	}
 }
@@ -230,7 +238,9 @@ func TestBoundsHoldAwayFromTheOptimum(t *testing.T) {
 				}
 				objective, _, _ := o.at(exactVector(x))
 				gap, here := rounded(less(objective, infimum)), s.exactAt(x)
-				bounds := map[string]float64{"without a system": s.boundWithoutSystem(here), "precise": precise.bound(here)}
+				bounds := map[string]float64{
+					"without a system": s.boundWithoutSystem(here), "precise": precise.bound(here),
+				}
 				if p.L2 > 0 {
 					bounds["plain"] = s.boundByPenalty(s.plainDual(s.at(x)))
 				}
@@ -321,7 +331,9 @@ func TestTablesThatMisleadASmallGradient(t *testing.T) {
 		{Spec{Model: Poisson, Data: "start-end-duration.csv", Scale: "columns"}, record.LeastNorm, 0.6302869481044481},
 	} {
 		t.Run(c.spec.Model.Name+" "+c.spec.Data, func(t *testing.T) {
-			c.spec.Data, c.spec.Target, c.spec.Intercept = "testdata/"+c.spec.Data, "y", true
+			c.spec.Data = "testdata/" + c.spec.Data
+			c.spec.Target = "y"
+			c.spec.Intercept = true
 			p := solved(t, c.spec)
 			checkAgainstOracle(t, p)
 			near(t, "F*", p.Record.OptimalObjective, c.want, 1e-13)

@@ -13,19 +13,22 @@ import (
 // by BFGS and cost a gradient each. It stops when their pace no longer beats forming the Hessian anew.
 func (s *solver) quasiNewton(start, here *point, solve inverse) *point {
 	affordable := 6 + 2*linalg.FactoringCost(s.a) // in gradients, what Newton's method would need to finish
-	var moves, turns [][]float64                  // of x, and of the gradient
-	for before := start; !here.settled(before) && !s.spent(); {
-		gained, left := portable.Log(start.relativeResidual/here.relativeResidual), portable.Log(here.relativeResidual/roundingResidual)
+	var moves, gradientChanges [][]float64
+	for before := start; !here.settled(before) && !s.outOfWork(); {
+		gained := portable.Log(start.relativeResidual / here.relativeResidual)
+		left := portable.Log(here.relativeResidual / roundingResidual)
 		// Without l2, only exact steps tell an optimum from an infimum, where rows lose their curvature.
 		if !(float64(len(moves)+1)*left < affordable*gained) || s.L2 == 0 && slices.Min(here.curvatures) < 1e-6 {
 			break
 		}
-		move, turn := difference(here.x, before.x), difference(here.gradient, before.gradient)
-		if !(portable.Dot(move, turn) > 0) {
+		move := difference(here.x, before.x)
+		gradientChange := difference(here.gradient, before.gradient)
+		if !(portable.Dot(move, gradientChange) > 0) {
 			break
 		}
-		moves, turns = append(moves, move), append(turns, turn)
-		step := corrected(solve, moves, turns, here.gradient)
+		moves = append(moves, move)
+		gradientChanges = append(gradientChanges, gradientChange)
+		step := applyBFGS(solve, moves, gradientChanges, here.gradient)
 		next := s.at(here.moved(-1, step))
 		overshot := !(portable.Dot(next.gradient, step) > -0.8*portable.Dot(here.gradient, step))
 		if overshot || here.below(next) || here.stationary() && !next.better(here) {
@@ -36,19 +39,21 @@ func (s *solver) quasiNewton(start, here *point, solve inverse) *point {
 	return here
 }
 
-// corrected applies the inverse to v after the BFGS updates that make it map each turn to its move.
+// applyBFGS applies the inverse to v after the BFGS updates that make it map each change of the gradient to its move.
 // The inverse is first scaled to fit the last of them.
-func corrected(solve inverse, moves, turns [][]float64, v []float64) []float64 {
-	v, parts := slices.Clone(v), make([]float64, len(moves))
+func applyBFGS(solve inverse, moves, gradientChanges [][]float64, v []float64) []float64 {
+	v = slices.Clone(v)
+	parts := make([]float64, len(moves))
 	for k, move := range slices.Backward(moves) {
-		parts[k] = portable.Dot(move, v) / portable.Dot(move, turns[k])
-		portable.AddScaled(v, -parts[k], turns[k])
+		parts[k] = portable.Dot(move, v) / portable.Dot(move, gradientChanges[k])
+		portable.AddScaled(v, -parts[k], gradientChanges[k])
 	}
 	v = solve(v, 0)
 	last := len(moves) - 1
-	floats.Scale(portable.Dot(moves[last], turns[last])/portable.Dot(turns[last], solve(turns[last], 0)), v)
+	change := gradientChanges[last]
+	floats.Scale(portable.Dot(moves[last], change)/portable.Dot(change, solve(change, 0)), v)
 	for k, move := range moves {
-		portable.AddScaled(v, parts[k]-portable.Dot(turns[k], v)/portable.Dot(move, turns[k]), move)
+		portable.AddScaled(v, parts[k]-portable.Dot(gradientChanges[k], v)/portable.Dot(move, gradientChanges[k]), move)
 	}
 	return v
 }

@@ -39,7 +39,7 @@ func (s *solver) goal(here *point) float64 {
 	return 1e-18 * initialGap
 }
 
-func (s *solver) certified(a answer) bool {
+func (s *solver) certified(a candidate) bool {
 	return a.bound <= certifiedShare*s.scale(a.point) && !math.IsInf(a.bound, 1)
 }
 
@@ -51,14 +51,14 @@ func least(bound, other float64) float64 {
 	return bound
 }
 
-// certify gives an answer its bound, by the cheapest dual point that meets the goal.
-func (s *solver) certify(a answer) answer {
+// certify gives a candidate its bound, by the cheapest dual point that meets the goal.
+func (s *solver) certify(a candidate) candidate {
 	if s.Model.merelyConvex() {
 		return s.certifyConvex(a)
 	}
 	a.bound = math.Inf(1)
 	goal := s.goal(a.point)
-	if s.L2 > 0 && a.blur <= 1e-14*s.scale(a.point) {
+	if s.L2 > 0 && a.rounding <= 1e-14*s.scale(a.point) {
 		a.bound = least(a.bound, s.boundByPenalty(s.f.plainDual(a.point)))
 		if a.bound <= goal {
 			return a
@@ -74,7 +74,7 @@ func (s *solver) certify(a answer) answer {
 }
 
 // boundWithoutSystem is the best of the bounds that cost no more than a pass over the data.
-func (s *solver) boundWithoutSystem(here dual) float64 {
+func (s *solver) boundWithoutSystem(here dualPoint) float64 {
 	bound := math.Inf(1)
 	if s.Model.NonNegative() {
 		// F is never negative. A loss near 0 is off by as large a share as the rounding moves its z.
@@ -94,8 +94,8 @@ func (s *solver) boundWithoutSystem(here dual) float64 {
 	return bound
 }
 
-// dual is a point, with its slopes as they were worked out taken for a dual point.
-type dual struct {
+// dualPoint is a point, with its slopes as they were worked out taken for a dual point.
+type dualPoint struct {
 	*point
 	// weights holds each row's ℓ″, with no floor.
 	weights []float64
@@ -108,7 +108,7 @@ type dual struct {
 }
 
 // plainDual takes a point as the solver found it.
-func (s *solver) plainDual(here *point) dual {
+func (s *solver) plainDual(here *point) dualPoint {
 	sumError := float64(s.a.Rows+2) * roundoff
 	if s.Model.LeastSquares() {
 		return s.newDual(here, nil, 4*sumError*roundoff)
@@ -117,7 +117,7 @@ func (s *solver) plainDual(here *point) dual {
 }
 
 // exactAt is at, with the products in twice the precision.
-func (s *solver) exactAt(x []float64) dual {
+func (s *solver) exactAt(x []float64) dualPoint {
 	rows := s.exactRows(x)
 	gradient := linalg.ExactGradient(s.a, rows.slopes)
 	for j, g := range gradient {
@@ -129,11 +129,13 @@ func (s *solver) exactAt(x []float64) dual {
 }
 
 // newDual takes the error of each row's product, or nil if it was only rounded once.
-func (s *solver) newDual(here *point, productErrors []float64, gradientError float64) dual {
+func (s *solver) newDual(here *point, productErrors []float64, gradientError float64) dualPoint {
 	if s.Model.merelyConvex() {
-		return dual{point: here, weights: here.curvatures, slopeGap: s.gapWithin(here, nil), gradientError: gradientError}
+		return dualPoint{
+			point: here, weights: here.curvatures, slopeGap: s.gapWithin(here, nil), gradientError: gradientError,
+		}
 	}
-	d := dual{point: here, weights: s.Model.trueCurvatures(here.z), gradientError: gradientError}
+	d := dualPoint{point: here, weights: s.Model.trueCurvatures(here.z), gradientError: gradientError}
 	for i, weight := range d.weights {
 		slopeError := float64(2 * roundoff * math.Abs(here.slopes[i]))
 		if !s.Model.LeastSquares() {
@@ -154,16 +156,16 @@ func (s *solver) newDual(here *point, productErrors []float64, gradientError flo
 
 // boundByPenalty keeps the slopes for l2's strong convexity to answer for the gradient, or shrinks them
 // until no entry of the gradient exceeds l1.
-func (s *solver) boundByPenalty(here dual) float64 {
+func (s *solver) boundByPenalty(here dualPoint) float64 {
 	slopeError := here.gradientError * rootMeanProduct(here.slopes, nil)
 	var squares, excess, unbalanced float64
 	for j, g := range here.gradient {
 		x := here.x[j]
-		doubt := float64(slopeError*s.columnSizes[j]) + float64(2*roundoff*(math.Abs(g)+float64(s.L2*math.Abs(x))))
-		residual := max(0, math.Abs(g)+doubt-s.L1)
+		entryError := float64(slopeError*s.columnSizes[j]) + float64(2*roundoff*(math.Abs(g)+float64(s.L2*math.Abs(x))))
+		residual := max(0, math.Abs(g)+entryError-s.L1)
 		excess = max(excess, residual)
 		if x != 0 {
-			residual = math.Abs(g+math.Copysign(s.L1, x)) + doubt
+			residual = math.Abs(g+math.Copysign(s.L1, x)) + entryError
 			unbalanced += float64(residual * math.Abs(x))
 		}
 		squares += float64(residual * residual)
@@ -180,7 +182,7 @@ func (s *solver) boundByPenalty(here dual) float64 {
 }
 
 // gapOfCut bounds the rows' part of the gap if every slope loses the share cut.
-func (s *solver) gapOfCut(here dual, cut float64) float64 {
+func (s *solver) gapOfCut(here dualPoint, cut float64) float64 {
 	chord := cut * here.objective // the gap is convex in the cut, and at 1 it is at most the loss
 	if s.Model.merelyConvex() {
 		return chord
@@ -210,7 +212,7 @@ func squareOver(v, weight float64) float64 {
 
 // boundByDistinctRows compares F with a model that gives every distinct row its copies' mean label.
 // It is tight where the data can be interpolated or separated.
-func (s *solver) boundByDistinctRows(here dual) float64 {
+func (s *solver) boundByDistinctRows(here dualPoint) float64 {
 	gap := 0.0
 	for _, group := range s.distinctRows() {
 		i := group.first

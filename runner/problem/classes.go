@@ -42,7 +42,8 @@ func (p *Problem) Named(x []float64) []record.Weight {
 		}
 		for _, column := range p.Data.Columns {
 			feature := int64(output)*p.Data.Features + column.Feature
-			weights = append(weights, record.Weight{Feature: feature, Name: prefix + column.Name, Value: x[len(weights)]})
+			weight := record.Weight{Feature: feature, Name: prefix + column.Name, Value: x[len(weights)]}
+			weights = append(weights, weight)
 		}
 		weights[len(weights)-1].Baseline = baseline
 	}
@@ -51,8 +52,10 @@ func (p *Problem) Named(x []float64) []record.Weight {
 
 // syntheticClasses draws true weights for each class, and labels from the softmax model with them.
 func syntheticClasses(s Spec, m *dataset.Matrix) ([]float64, error) {
-	weights, random := stream(s.DataSeed, weightStream), stream(s.DataSeed, labelStream)
-	labels, best := make([]float64, m.Rows), make([]float64, m.Rows)
+	weights := stream(s.DataSeed, weightStream)
+	random := stream(s.DataSeed, labelStream)
+	labels := make([]float64, m.Rows)
+	best := make([]float64, m.Rows)
 	for class := range s.Classes {
 		x := normals(weights, m.Columns)
 		for i := range labels {
@@ -68,8 +71,8 @@ func syntheticClasses(s Spec, m *dataset.Matrix) ([]float64, error) {
 		drawn[label] = true
 	}
 	if len(drawn) < s.Classes {
-		return labels, fmt.Errorf("the synthetic rows have only %d of the %d classes; give it more rows, or another data_seed",
-			len(drawn), s.Classes)
+		return labels, fmt.Errorf("the synthetic rows have only %d of the %d classes; give it more rows, "+
+			"or another data_seed", len(drawn), s.Classes)
 	}
 	return labels, nil
 }

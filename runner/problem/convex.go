@@ -19,9 +19,10 @@ func (m *Model) merelyConvex() bool { return m.GLM == nil }
 // leastSecantShare still leaves a regular system.
 const leastSecantShare = 1e-10
 
-// stiffen gives each row at least a share of its secant curvature: that of the parabola with its loss and slope, and
-// the least value 0. With the whole of it a Newton step is one of reweighted least squares, and with none it is exact.
-func (s *solver) stiffen(rows rowLosses) {
+// addSecantCurvature gives each row at least a share of its secant curvature: that of the parabola with its loss and
+// slope, and the least value 0. With the whole of it a Newton step is one of reweighted least squares, and with none it
+// is exact.
+func (s *solver) addSecantCurvature(rows rowLosses) {
 	if !s.Model.merelyConvex() {
 		return
 	}
@@ -32,8 +33,8 @@ func (s *solver) stiffen(rows rowLosses) {
 	}
 }
 
-// adaptStiffness takes note of the length that a line search gave a step, as Levenberg and Marquardt's method does.
-func (s *solver) adaptStiffness(t float64) {
+// adaptSecantShare takes note of the length that a line search gave a step, as Levenberg and Marquardt's method does.
+func (s *solver) adaptSecantShare(t float64) {
 	switch {
 	case t >= 1:
 		s.secantShare = max(s.secantShare/10, leastSecantShare)
@@ -53,8 +54,8 @@ func (s *solver) onTiedWeights(here *point) (face *solver, tied []int) {
 	return s.onMatrix(linalg.Select(s.a, tied)), tied
 }
 
-// checkUniqueness amends the case of an answer without a fused penalty.
-func (s *solver) checkUniqueness(a answer) answer {
+// checkUniqueness amends the case of a candidate without a fused penalty.
+func (s *solver) checkUniqueness(a candidate) candidate {
 	free := s
 	if s.L2 == 0 && s.L1 > 0 {
 		free, _ = s.onTiedWeights(a.point)
@@ -65,21 +66,23 @@ func (s *solver) checkUniqueness(a answer) answer {
 	return free.withFlatDirections(a)
 }
 
-// withFlatDirections amends an answer's case if F is flat along a direction of the solver's columns that moves
+// withFlatDirections amends a candidate's case if F is flat along a direction of the solver's columns that moves
 // some rows. The solver makes no attempt to find the shortest minimiser along those.
-func (s *solver) withFlatDirections(a answer) answer {
-	curved, l := make([]float64, s.a.Rows), s.Model.losses()
+func (s *solver) withFlatDirections(a candidate) candidate {
+	curved := make([]float64, s.a.Rows)
+	l := s.Model.losses()
 	for i, label := range s.Data.Train.Labels {
 		near := float64(1e-9 * (1 + math.Abs(a.z[i])))
-		below, above := l.slope(a.z[i]-near, label), l.slope(a.z[i]+near, label)
+		below := l.slope(a.z[i]-near, label)
+		above := l.slope(a.z[i]+near, label)
 		curved[i] = min(s.Model.Curvature(below, label), s.Model.Curvature(above, label))
 	}
 	switch {
 	case slices.Min(curved) > 0:
 	case !s.narrow:
-		a.sure = false
+		a.knownShortest = false
 	case s.factorOf(linalg.NewGram(s.a, curved)).Rank() < s.factor().Rank():
-		a.kind, a.sure = record.LeastNorm, false
+		a.kind, a.knownShortest = record.LeastNorm, false
 	}
 	return a
 }
@@ -98,7 +101,8 @@ func meanOver(labels []float64, z float64, each func(z, labels []float64) []floa
 func (m *Model) bisectConstant(labels []float64) (float64, error) {
 	l := m.losses()
 	slopeAt := func(z float64) float64 { return meanOver(labels, z, l.slopes) }
-	low, high := slices.Min(labels), slices.Max(labels)
+	low := slices.Min(labels)
+	high := slices.Max(labels)
 	for reach := 1.0; slopeAt(low) > 0 || slopeAt(high) < 0; reach *= 2 {
 		if reach > maxMagnitude {
 			return 0, errors.New("no constant prediction is the best, so the intercept has no finite value")

@@ -14,8 +14,8 @@ import (
 // within ρ of its z, the row's part of the duality gap is at most Lρ². That is checked by working out the slopes at
 // z − ρ and z + ρ, so nothing is assumed about the curvature in between.
 
-// blurOf is how far from row i's z the point may be at which its slope, as it was worked out, is exact.
-func (s *solver) blurOf(here *point, i int) float64 {
+// zRounding is how far from row i's z the point may be at which its slope, as it was worked out, is exact.
+func (s *solver) zRounding(here *point, i int) float64 {
 	return float64(2 * roundoff * (math.Abs(here.z[i]) + math.Abs(s.Data.Train.Labels[i])))
 }
 
@@ -23,7 +23,7 @@ func (s *solver) blurOf(here *point, i int) float64 {
 func (s *solver) gapWithin(here *point, radii []float64) float64 {
 	squares := 0.0
 	for i := range here.z {
-		radius := s.blurOf(here, i)
+		radius := s.zRounding(here, i)
 		if radii != nil {
 			radius += radii[i]
 		}
@@ -33,9 +33,10 @@ func (s *solver) gapWithin(here *point, radii []float64) float64 {
 }
 
 // certifyConvex is certify for a loss that is merely convex.
-func (s *solver) certifyConvex(a answer) answer {
+func (s *solver) certifyConvex(a candidate) candidate {
 	here := s.exactAt(a.x)
-	a.point, a.bound = here.point, s.boundWithoutSystem(here)
+	a.point = here.point
+	a.bound = s.boundWithoutSystem(here)
 	switch {
 	case a.bound <= s.goal(a.point) || !here.stationary():
 	case s.L1 > 0:
@@ -48,14 +49,15 @@ func (s *solver) certifyConvex(a answer) answer {
 
 // boundByBrackets corrects the slopes of the rows that have curvature by a Newton step, which cancels
 // here.exactGradient. A row that cannot have its new slope gets the nearest that it can, and the step is found again.
-func (s *solver) boundByBrackets(here dual, correct corrector) float64 {
+func (s *solver) boundByBrackets(here dualPoint, correct corrector) float64 {
 	rows := &keptRows{slopes: slices.Clone(here.slopes), weights: slices.Clone(here.weights), changed: true}
-	radii, l := make([]float64, s.a.Rows), s.Model.losses()
+	radii := make([]float64, s.a.Rows)
+	l := s.Model.losses()
 	for range 8 {
 		c := correct(here, rows)
 		// Along a direction without curvature, what is left of the gradient counts in full, and not by its square.
-		vague := s.L2 == 0 && !(c.doubt <= 1e-6*rootMeanProduct(here.slopes, nil))
-		if vague || floats.HasNaN(c.change) {
+		unresolved := s.L2 == 0 && !(c.stepError <= 1e-6*rootMeanProduct(here.slopes, nil))
+		if unresolved || floats.HasNaN(c.change) {
 			break
 		}
 		bracketed := true
@@ -63,13 +65,15 @@ func (s *solver) boundByBrackets(here dual, correct corrector) float64 {
 			if weight == 0 {
 				continue
 			}
-			doubt := float64(c.doubt * math.Sqrt(float64(s.a.Rows)/weight)) // no row's leverage exceeds 1
-			radii[i] = 2*(math.Abs(c.change[i])+doubt) + 2*s.blurOf(here.point, i)
+			rowError := float64(c.stepError * math.Sqrt(float64(s.a.Rows)/weight)) // no row's leverage exceeds 1
+			radii[i] = 2*(math.Abs(c.change[i])+rowError) + 2*s.zRounding(here.point, i)
 			for _, side := range []float64{-1, 1} {
 				end := l.slope(here.z[i]+float64(side*radii[i]), s.Data.Train.Labels[i])
-				needed := float64(weight * (float64(side*c.change[i]) + doubt))
+				needed := float64(weight * (float64(side*c.change[i]) + rowError))
 				if !(needed <= side*(end-here.slopes[i])) {
-					rows.slopes[i], rows.weights[i], bracketed = end, 0, false
+					rows.slopes[i] = end
+					rows.weights[i] = 0
+					bracketed = false
 				}
 			}
 		}
@@ -82,7 +86,7 @@ func (s *solver) boundByBrackets(here dual, correct corrector) float64 {
 
 // boundOnTiedWeights corrects the slopes until l1 balances the gradient of each tied weight exactly.
 // The bound holds if no other entry of the gradient then exceeds l1.
-func (s *solver) boundOnTiedWeights(here dual) float64 {
+func (s *solver) boundOnTiedWeights(here dualPoint) float64 {
 	face, tied := s.onTiedWeights(here.point)
 	if face == nil {
 		return math.Inf(1)

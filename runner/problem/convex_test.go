@@ -79,7 +79,7 @@ func TestConvexBoundsHoldAwayFromTheOptimum(t *testing.T) {
 				x := best.moved(spread, product(best.x, normals(random, len(best.x))))
 				gap := objective(p, x) - best.objective
 				bound := convexBoundAt(s, x)
-				if gap > bound+4*best.blur {
+				if gap > bound+4*best.rounding {
 					t.Errorf("seed %d, spread %g: the gap is %g, and its bound %g", seed, spread, gap, bound)
 				}
 				if bound < 1e-3*best.objective {

@@ -19,8 +19,8 @@ const (
 	correlationRounding = 1e-9
 )
 
-// correlated returns the pairs of columns whose Pearson correlation over the training rows is above a threshold in size.
-// A constant column, such as the intercept's, has none.
+// correlated returns the pairs of columns whose Pearson correlation over the training rows is above a threshold in
+// size. A constant column, such as the intercept's, has none.
 func correlated(ctx context.Context, data *dataset.Dataset, threshold float64) (edges [][2]int32, err error) {
 	a := &data.Train.Matrix
 	d := a.Columns
@@ -28,7 +28,8 @@ func correlated(ctx context.Context, data *dataset.Dataset, threshold float64) (
 		d--
 	}
 	if d > maxCorrelated {
-		return nil, fmt.Errorf("a graph by correlation is limited to %s features, and the data has %s; give its edges in a file",
+		return nil, fmt.Errorf("a graph by correlation is limited to %s features, and the data has %s; "+
+			"give its edges in a file",
 			humanize.Comma(maxCorrelated), humanize.Comma(int64(d)))
 	}
 	if err := (footprint{workspace: 2*shapeOf(a).matrixBytes() + float64(16*d*d)}).check(); err != nil {
@@ -51,7 +52,8 @@ func correlated(ctx context.Context, data *dataset.Dataset, threshold float64) (
 				continue
 			}
 			size := math.Abs(covariance(j, k)) / (deviations[j] * deviations[k])
-			if greatest = max(greatest, size); size > threshold+correlationRounding {
+			greatest = max(greatest, size)
+			if size > threshold+correlationRounding {
 				edges = append(edges, [2]int32{int32(j), int32(k)})
 			}
 		}
@@ -67,8 +69,8 @@ func correlated(ctx context.Context, data *dataset.Dataset, threshold float64) (
 	return edges, nil
 }
 
-// shiftedToUnitRange returns a with each column moved and scaled to a range of length 1 that holds zero, so that no mean
-// is large enough to cost a covariance its digits. A column that varies by no more than rounding becomes zero.
+// shiftedToUnitRange returns a with each column moved and scaled to a range of length 1 that holds zero, so that no
+// mean is large enough to cost a covariance its digits. A column that varies by no more than rounding becomes zero.
 func shiftedToUnitRange(a *dataset.Matrix) *dataset.Matrix {
 	column := func(k int) int {
 		if a.Sparse() {
@@ -88,7 +90,8 @@ func shiftedToUnitRange(a *dataset.Matrix) *dataset.Matrix {
 	shifted := *a
 	shifted.Values = make([]float64, len(a.Values))
 	for k, value := range a.Values {
-		switch e := extents[column(k)]; {
+		e := extents[column(k)]
+		switch {
 		case e.stored < a.Rows:
 			shifted.Values[k] = value / (max(e.greatest, 0) - min(e.least, 0))
 		case e.greatest-e.least > linalg.Collinear*math.Abs(e.greatest):

@@ -61,10 +61,12 @@ func multipliers(ctx context.Context, edges []flow.Edge, x, gradient, weights []
 	var tied []flow.Edge
 	var places []int
 	for k, e := range edges {
-		if difference := e.Difference(x); difference != 0 {
+		difference := e.Difference(x)
+		if difference != 0 {
 			flows[k] = math.Copysign(e.Capacity, difference)
 		} else {
-			tied, places = append(tied, e), append(places, k)
+			tied = append(tied, e)
+			places = append(places, k)
 		}
 	}
 	force := dd.Rounded(withFlows(dd.Vector(gradient), edges, flows))
@@ -102,14 +104,15 @@ func (s *solver) withGraph() *fusedSolver {
 	f := &fusedSolver{solver: s, network: flow.New(s.a.Columns, s.edges())}
 	for j, size := range s.columnSizes {
 		if size == 0 {
-			s.columnSizes[j], f.unused = max(smallest, linalg.LeastSize), append(f.unused, j)
+			s.columnSizes[j] = max(smallest, linalg.LeastSize)
+			f.unused = append(f.unused, j)
 		}
 	}
 	return f
 }
 
 // search returns the shortest minimiser, or a point near the infimum.
-func (f *fusedSolver) search() answer {
+func (f *fusedSolver) search() candidate {
 	start, escaping := f.escape()
 	found := f.certify(f.descend(start, 1))
 	switch {
@@ -124,7 +127,7 @@ func (f *fusedSolver) search() answer {
 // at is the solver's, with the residuals of the shortest subgradient.
 func (f *fusedSolver) at(x []float64) *point {
 	rows, gradient := f.fit(x)
-	f.stiffen(rows)
+	f.addSecantCurvature(rows)
 	portable.AddScaled(gradient, f.L2, x)
 	flows := multipliers(f.ctx, f.network.Edges, x, gradient, f.columnSizes)
 	here := f.newPoint(x, rows, f.withFusedFlows(dd.Vector(gradient), flows))
@@ -140,7 +143,8 @@ func (f *fusedSolver) withFusedFlows(gradient []dd.Number, flows []float64) []fl
 // merged returns a solver without penalties for the data with each group's columns added up. It leaves out the groups
 // whose columns cancel, and lists those that it keeps.
 func (f *fusedSolver) merged(groups flow.Groups) (reduced *solver, kept []int) {
-	a, terms := linalg.Merge(f.a, groups.Of, groups.Count), groups.Sums(f.columnSizes)
+	a := linalg.Merge(f.a, groups.Of, groups.Count)
+	terms := groups.Sums(f.columnSizes)
 	for g, size := range columnSizes(linalg.NewGram(a, nil)) {
 		if size > linalg.Collinear*terms[g] {
 			kept = append(kept, g)
@@ -177,8 +181,8 @@ func (f *fusedSolver) escape() (start []float64, escaping bool) {
 }
 
 // shortest returns the minimiser of least norm, given any. All minimisers share Ax, and tie the weights between which
-// the flow has room both ways. So there are several only if those groups' columns are dependent.
-func (f *fusedSolver) shortest(found answer) answer {
+// more can flow both ways. So there are several only if those groups' columns are dependent.
+func (f *fusedSolver) shortest(found candidate) candidate {
 	f.network.Flows = multipliers(f.ctx, f.network.Edges, found.x, found.gradient, f.columnSizes)
 	groups := f.network.Slack(found.x, 1e-9*f.leastCapacity())
 	reduced, kept := f.merged(groups)
@@ -186,28 +190,29 @@ func (f *fusedSolver) shortest(found answer) answer {
 		found = reduced.withFlatDirections(found)
 	}
 	switch {
-	case !found.sure:
+	case !found.knownShortest:
 		return found
 	case len(kept) < groups.Count || len(kept) > f.a.Rows:
 	case len(kept) > linalg.MaxFactored:
-		found.sure = false
+		found.knownShortest = false
 		return found
 	case len(kept) == 0 || reduced.factor().Rank() == len(kept):
 		return found
 	}
 
-	// A vanishing l2 leads to the shortest minimiser, and steps with a little damping then take away its pull.
+	// A vanishing l2 leads to the shortest minimiser, and steps with a little damping then take away its bias.
 	problem := &Problem{Model: f.Model, Data: f.Data, Baseline: f.Baseline, L1: f.L1, Fused: f.Fused, Graph: f.Graph}
 	problem.L2 = min(1e-3*f.leastCapacity()/largest(found.x), 1e-7*slices.Min(product(f.columnSizes, f.columnSizes)))
 	problem.algebra = f.algebra
 	ridged := *f.solver
 	ridged.Problem = problem
 	near := (&fusedSolver{&ridged, f.network, f.unused}).descend(found.x, 1e-4)
-	if short := f.certify(f.descend(near.x, 1e-4)); f.certified(short) {
+	short := f.certify(f.descend(near.x, 1e-4))
+	if f.certified(short) {
 		found = short
-		found.sure = near.stationary()
+		found.knownShortest = near.stationary()
 	} else {
-		found.sure = false
+		found.knownShortest = false
 	}
 	found.kind = record.LeastNorm
 	return found

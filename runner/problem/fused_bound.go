@@ -16,38 +16,41 @@ import (
 // gap as long as those whose ends differ are full.
 
 // certify gives a point its bound.
-func (f *fusedSolver) certify(found *point) answer {
+func (f *fusedSolver) certify(found *point) candidate {
 	here := f.exactAt(found.x)
 	f.network.Flows = multipliers(f.ctx, f.network.Edges, here.x, here.gradient, f.columnSizes)
 
 	balanced := here
 	balanced.point = f.newPoint(here.x, f.exactRows(here.x), f.withFusedFlows(here.exactGradient, f.network.Flows))
-	here.residual, here.relativeResidual = balanced.residual, balanced.relativeResidual
+	here.residual = balanced.residual
+	here.relativeResidual = balanced.relativeResidual
 	bound := f.boundWithoutSystem(balanced)
 
-	room := 1e-7 * f.leastCapacity()
-	for tries := 0; tries < 3 && bound > f.goal(here.point) && room < f.Fused; tries++ {
-		onFace, needed := f.boundOnFace(here, room)
-		if needed <= room {
+	slack := 1e-7 * f.leastCapacity()
+	for tries := 0; tries < 3 && bound > f.goal(here.point) && slack < f.Fused; tries++ {
+		onFace, needed := f.boundOnFace(here, slack)
+		if needed <= slack {
 			bound = least(bound, onFace)
 			break
 		}
-		room = 2 * needed
+		slack = 2 * needed
 	}
-	return answer{point: here.point, kind: record.Unique, sure: true, bound: bound}
+	return candidate{point: here.point, kind: record.Unique, knownShortest: true, bound: bound}
 }
 
-// boundOnFace groups the weights between which the flow has the given room, and fills the edges between groups.
+// boundOnFace groups the weights between which the edges have the given slack, and fills the edges between groups.
 // One Newton step on the groups then gives slopes whose gradient balances over each. The bound holds if the edges
-// within a group can even out the rest, for which they need no more room than is returned.
-func (f *fusedSolver) boundOnFace(here dual, room float64) (bound, needed float64) {
-	groups, flows := f.network.Slack(here.x, room), slices.Clone(f.network.Flows)
+// within a group can even out the rest, for which they need no more slack than is returned.
+func (f *fusedSolver) boundOnFace(here dualPoint, slack float64) (bound, needed float64) {
+	groups := f.network.Slack(here.x, slack)
+	flows := slices.Clone(f.network.Flows)
 	for k, e := range f.network.Edges {
 		if !groups.Joins(e) {
 			flows[k] = math.Copysign(e.Capacity, flows[k])
 		}
 	}
-	residuals, sums := withFlows(here.exactGradient, f.network.Edges, flows), make([]dd.Number, groups.Count)
+	residuals := withFlows(here.exactGradient, f.network.Edges, flows)
+	sums := make([]dd.Number, groups.Count)
 	for j, g := range groups.Of {
 		if g != flow.Grounded {
 			sums[g] = sums[g].Add(residuals[j])
@@ -61,8 +64,10 @@ func (f *fusedSolver) boundOnFace(here dual, room float64) (bound, needed float6
 		weights = slices.Repeat([]float64{f.Model.MaxCurvature}, f.a.Rows)
 	}
 	curvatures := linalg.NewGram(f.a, weights).Diagonal()
-	perSize := float64(math.Sqrt(float64(f.a.Rows))*bound) + float64(here.gradientError*rootMeanProduct(here.slopes, nil))
-	loads, members := make([]float64, groups.Count+1), make([]int, groups.Count+1)
+	slopeError := float64(here.gradientError * rootMeanProduct(here.slopes, nil))
+	perSize := float64(math.Sqrt(float64(f.a.Rows))*bound) + slopeError
+	loads := make([]float64, groups.Count+1)
+	members := make([]int, groups.Count+1)
 	members[0] = 1 // the ground
 	for j, g := range groups.Of {
 		loads[g+1] += math.Abs(residuals[j].High) + math.Sqrt(curvatures[j]*bound) + float64(perSize*f.columnSizes[j])
@@ -77,10 +82,11 @@ func (f *fusedSolver) boundOnFace(here dual, room float64) (bound, needed float6
 }
 
 // boundOfGroups is the gap of the smooth problem on the groups, given its gradient.
-func (f *fusedSolver) boundOfGroups(here dual, groups flow.Groups, gradient []dd.Number) float64 {
+func (f *fusedSolver) boundOfGroups(here dualPoint, groups flow.Groups, gradient []dd.Number) float64 {
 	reduced, kept := f.merged(groups)
 	// A group whose columns are collinear with others', or cancel, must balance as exactly as they do.
-	sizes, slopeSize := groups.Sums(f.columnSizes), rootMeanProduct(here.slopes, nil)
+	sizes := groups.Sums(f.columnSizes)
+	slopeSize := rootMeanProduct(here.slopes, nil)
 	rest := dd.Rounded(gradient)
 	bound := here.slopeGap
 	if reduced != nil {
@@ -89,7 +95,8 @@ func (f *fusedSolver) boundOfGroups(here dual, groups flow.Groups, gradient []dd
 			step := reduced.factorOf(reduced.hessian(here.point, 0)).Solve(gather(rest, kept))
 			change := product(here.weights, linalg.Times(reduced.a, step))
 			floats.Sub(rest, scatter(dd.Rounded(linalg.ExactGradient(reduced.a, change)), kept, len(rest)))
-			reduced, kept = f.onMatrix(linalg.Select(reduced.a, pivots)), gather(kept, pivots)
+			reduced = f.onMatrix(linalg.Select(reduced.a, pivots))
+			kept = gather(kept, pivots)
 		}
 		here.exactGradient = gather(gradient, kept)
 		// The merged columns were rounded, which may hide a hundredth of each one's correction.

@@ -25,10 +25,13 @@ import (
 )
 
 // fusedFromRows is fromRows with a fused penalty. It keeps the columns that are zero.
-func fusedFromRows(t *testing.T, model *Model, a *mat.Dense, labels []float64, fused float64, edges [][2]int32) *Problem {
+func fusedFromRows(
+	t *testing.T, model *Model, a *mat.Dense, labels []float64, fused float64, edges [][2]int32,
+) *Problem {
 	n, d := a.Dims()
 	m := dataset.Matrix{Rows: n, Columns: d, Values: slices.Clone(a.RawMatrix().Data)}
-	data, err := dataset.FromMatrix(t.Context(), m, func(*dataset.Matrix) []float64 { return labels }, dataset.Source{Chain: true})
+	data, err := dataset.FromMatrix(t.Context(), m, func(*dataset.Matrix) []float64 { return labels },
+		dataset.Source{Chain: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +42,9 @@ func fusedFromRows(t *testing.T, model *Model, a *mat.Dense, labels []float64, f
 // and whose columns may be zero, copies, in other units or more than the rows.
 func randomFused(t *testing.T, seed uint64) *Problem {
 	random := rand.New(rand.NewPCG(seed, 15))
-	n, d, density := pick(random, 8, 40, 120), 2+random.IntN(24), pick(random, 1, 1, 0.2)
+	n := pick(random, 8, 40, 120)
+	d := 2 + random.IntN(24)
+	density := pick(random, 1, 1, 0.2)
 	a, unit := mat.NewDense(n, d, nil), pick(random, 1, 1, 30.0)
 	for j := range d {
 		kind, scale := random.IntN(12), math.Pow(unit, -random.Float64())
@@ -53,7 +58,9 @@ func randomFused(t *testing.T, seed uint64) *Problem {
 			}
 		}
 	}
-	model, truth, labels := pick(random, Linear, Logistic, Poisson), normals(random, d), make([]float64, n)
+	model := pick(random, Linear, Logistic, Poisson)
+	truth := normals(random, d)
+	labels := make([]float64, n)
 	for i := range labels {
 		labels[i], _ = model.drawLabel(floats.Dot(a.RawRowView(i), truth), 0.3, random)
 	}
@@ -80,7 +87,8 @@ func checkNotBeaten(t *testing.T, p *Problem, x []float64) {
 	r := &p.Record
 	allowed := r.GapBound + r.GapRounding + 1e-15*math.Abs(r.OptimalObjective)
 	allowed += floats.Dot(p.RoundingRates(), sizes(difference(x, p.Optimum())))
-	if gap := objective(p, x) - r.OptimalObjective; gap < -allowed {
+	gap := objective(p, x) - r.OptimalObjective
+	if gap < -allowed {
 		t.Errorf("a point is %g under F*, whose bound is %g", -gap, r.GapBound)
 	}
 }
@@ -100,7 +108,8 @@ func TestRandomFusedProblemsAreCertified(t *testing.T) {
 		}
 		r, notes := &p.Record, strings.Join(p.Record.Notes, " ")
 		// Rows with no loss left can make the groups' system singular.
-		excused := r.Case == record.Infimum && p.Data.Train.Rows <= p.Columns() && strings.Contains(notes, "could not certify")
+		excused := r.Case == record.Infimum && p.Data.Train.Rows <= p.Columns() &&
+			strings.Contains(notes, "could not certify")
 		if !r.Certified && !excused || strings.Contains(notes, "could not settle") {
 			t.Errorf("seed %d: %s, with the bound %g: %s", seed, r.Case, r.GapBound, notes)
 		}
@@ -116,9 +125,11 @@ func TestFusedBoundsHoldAwayFromTheOptimum(t *testing.T) {
 		f, best := s.withGraph(), s.search()
 		groups := f.network.Ties(best.x)
 		for _, step := range []float64{1e-2, 1e-5, 1e-7} {
-			for _, move := range [][]float64{normals(random, len(best.x)), groups.Spread(normals(random, groups.Count))} {
+			for _, move := range [][]float64{normals(random, len(best.x)),
+				groups.Spread(normals(random, groups.Count))} {
 				moved := f.certify(f.at(best.moved(step, move)))
-				if gap := moved.objective - best.objective; gap > moved.bound+4*best.blur {
+				gap := moved.objective - best.objective
+				if gap > moved.bound+4*best.rounding {
 					t.Errorf("seed %d: the gap is %g, and its bound %g", seed, gap, moved.bound)
 				}
 				if moved.bound < 1e-3 {
@@ -158,13 +169,15 @@ func TestFusedOptimaEqualClarabels(t *testing.T) {
 	var worstGap, worstDistance float64
 	for k, p := range problems {
 		checkNotBeaten(t, p, theirs[k])
-		gap, length := objective(p, theirs[k])-p.Record.OptimalObjective, floats.Norm(p.Optimum(), 2)
+		gap := objective(p, theirs[k]) - p.Record.OptimalObjective
+		length := floats.Norm(p.Optimum(), 2)
 		distance := floats.Distance(theirs[k], p.Optimum(), 2) / (1 + length)
 		if p.Record.Case == record.LeastNorm {
 			distance = (length - floats.Norm(theirs[k], 2)) / (1 + length) // theirs may be any that is no shorter
 		}
 		if gap > 1e-9 || distance > 1e-3 {
-			t.Errorf("problem %d, %s: Clarabel's F is higher by %g, and its x differs by %g", k, p.Record.Case, gap, distance)
+			t.Errorf("problem %d, %s: Clarabel's F is higher by %g, and its x differs by %g",
+				k, p.Record.Case, gap, distance)
 		}
 		worstGap, worstDistance = max(worstGap, gap), max(worstDistance, distance)
 	}
@@ -182,7 +195,8 @@ func TestFusedCases(t *testing.T) {
 	}{
 		"two weights meet": {Linear, []float64{1, 0, 0, 0, 1, 0, 0, 0, 1}, []float64{1, 1.1, 3}, chain,
 			record.Unique, []float64{1.2, 1.2, 2.7}},
-		"a repeated edge counts twice": {Linear, []float64{1, 0, 0, 0, 1, 0, 0, 0, 1}, []float64{0, 5, 3}, [][2]int32{{0, 1}, {1, 0}},
+		"a repeated edge counts twice": {Linear, []float64{1, 0, 0, 0, 1, 0, 0, 0, 1}, []float64{0, 5, 3},
+			[][2]int32{{0, 1}, {1, 0}},
 			record.Unique, []float64{0.6, 4.4, 3}},
 		"an unused end follows its neighbour": {Linear, []float64{1, 0, 0, 0, 1, 0}, []float64{1, 3}, chain,
 			record.Unique, []float64{1.2, 2.8, 2.8}},
@@ -190,17 +204,21 @@ func TestFusedCases(t *testing.T) {
 			record.LeastNorm, []float64{1.2, 1.2, 2.8}},
 		"and is zero if that lies between": {Linear, []float64{1, 0, 0, 0, 0, 1}, []float64{-1, 3}, chain,
 			record.LeastNorm, []float64{-0.8, 0, 2.8}},
-		"equal weights separate the rows": {Logistic, []float64{1, 1, 0, -1, 0, -1}, []float64{1, 0}, chain, record.Infimum, nil},
-		"an isolated weight separates one": {Logistic, []float64{1, 0, 0, 1, 0, 0, 1, 0, 0, 0, 1, 1}, []float64{1, 0, 1, 0}, chain[:1],
+		"equal weights separate the rows": {Logistic, []float64{1, 1, 0, -1, 0, -1}, []float64{1, 0}, chain,
 			record.Infimum, nil},
-		"only unequal weights separate them": {Logistic, []float64{1, 0, 0, 0, 1, 1}, []float64{1, 0}, chain, record.Unique, nil},
+		"an isolated weight separates one": {Logistic, []float64{1, 0, 0, 1, 0, 0, 1, 0, 0, 0, 1, 1},
+			[]float64{1, 0, 1, 0}, chain[:1],
+			record.Infimum, nil},
+		"only unequal weights separate them": {Logistic, []float64{1, 0, 0, 0, 1, 1}, []float64{1, 0}, chain,
+			record.Unique, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := certified(t, fusedFromRows(t, c.model, mat.NewDense(len(c.labels), 3, c.rows), c.labels, 0.1, c.edges))
 			if p.Record.Case != c.kind || c.x != nil && !floats.EqualApprox(p.Optimum(), c.x, 1e-7) {
 				t.Errorf("%s: %v", p.Record.Case, p.Optimum())
 			}
-			if noted := len(p.Record.Notes) > 0; noted != (c.kind != record.Unique) {
+			noted := len(p.Record.Notes) > 0
+			if noted != (c.kind != record.Unique) {
 				t.Errorf("the notes are %q", p.Record.Notes)
 			}
 		})
@@ -209,10 +227,14 @@ func TestFusedCases(t *testing.T) {
 
 func TestWideFusedOptimaDoNotDependOnThreads(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	s := Spec{Model: Logistic, Rows: 1500, Features: 3000, Density: 0.01, Pieces: 10, Fused: fixed(1e-3), Graph: GraphSpec{Chain: true}}
+	s := Spec{
+		Model: Logistic, Rows: 1500, Features: 3000, Density: 0.01, Pieces: 10, Fused: fixed(1e-3),
+		Graph: GraphSpec{Chain: true},
+	}
 	alone := solved(t, s)
 	runtime.GOMAXPROCS(5)
-	if together := solved(t, s); !reflect.DeepEqual(alone.Record.Optimum, together.Record.Optimum) ||
+	together := solved(t, s)
+	if !reflect.DeepEqual(alone.Record.Optimum, together.Record.Optimum) ||
 		alone.Record.GapBound != together.Record.GapBound {
 		t.Error("the optimum differs")
 	}
@@ -222,7 +244,8 @@ func TestFusedSolveCanBeCancelledAtAnyMoment(t *testing.T) {
 	for seed := range uint64(30) {
 		p := randomFused(t, seed)
 		for patience := 0; p.Record.Optimum == nil; patience += 1 + patience/4 {
-			if err := p.Solve(&countdown{Context: t.Context(), patience: patience}); err != nil && err != context.Canceled {
+			err := p.Solve(&countdown{Context: t.Context(), patience: patience})
+			if err != nil && err != context.Canceled {
 				t.Fatal(err)
 			}
 		}
@@ -235,11 +258,13 @@ func TestFusedSolveCanBeCancelledAtAnyMoment(t *testing.T) {
 func TestGraphByCorrelation(t *testing.T) {
 	// b falls with a, c is constant, d has the correlation 0.5 with a exactly, and e is a far from zero.
 	table := "a,b,c,d,e,y\n1,3,7,1,1000000000001,0\n2,2,7,3,1000000000002,1\n3,1,7,2,1000000000003,0\n"
-	sparse := "0 1:1 2:3 3:7 4:1 5:1000000000001\n1 1:2 2:2 3:7 4:3 5:1000000000002\n0 1:3 2:1 3:7 4:2 5:1000000000003\n"
+	sparse := "0 1:1 2:3 3:7 4:1 5:1000000000001\n1 1:2 2:2 3:7 4:3 5:1000000000002\n0 1:3 2:1 3:7 4:2 " +
+		"5:1000000000003\n"
 	for _, path := range []string{write(t, "t.csv", table), write(t, "t.libsvm", sparse)} {
 		s := Spec{Model: Linear, Data: path, Intercept: true, Fused: perRow(0.3), Graph: GraphSpec{Correlation: 0.5}}
 		p := load(t, s)
-		if want := [][2]int32{{0, 1}, {0, 4}, {1, 4}}; !slices.Equal(p.Graph.Edges, want) || p.Graph.Bound != 4 {
+		want := [][2]int32{{0, 1}, {0, 4}, {1, 4}}
+		if !slices.Equal(p.Graph.Edges, want) || p.Graph.Bound != 4 {
 			t.Errorf("the graph is %v", *p.Graph)
 		}
 		near(t, "fused", p.Fused, 0.1, 1e-15)
@@ -266,7 +291,8 @@ func TestGraphByCorrelation(t *testing.T) {
 		"limited to 5,000 features": {Model: Linear, Rows: 3, Features: 5001},
 	} {
 		s.Fused, s.Graph = fixed(1), GraphSpec{Correlation: 0.9}
-		if _, err := Load(t.Context(), s); err == nil || !strings.Contains(err.Error(), words) {
+		_, err := Load(t.Context(), s)
+		if err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want %q", err, words)
 		}
 	}
@@ -280,15 +306,18 @@ func TestKeyAndRestoreFollowTheGraphsContent(t *testing.T) {
 		return solved(t, s)
 	}
 	path := write(t, "edges.csv", "from,to\n1,2\n2,3\n")
-	chain, listed := with(0.1, GraphSpec{Chain: true}), with(0.1, GraphSpec{File: path})
-	if chain.Record.Key != listed.Record.Key || with(0, GraphSpec{Chain: true}).Record.Key != load(t, plain).Record.Key {
+	chain := with(0.1, GraphSpec{Chain: true})
+	listed := with(0.1, GraphSpec{File: path})
+	if chain.Record.Key != listed.Record.Key ||
+		with(0, GraphSpec{Chain: true}).Record.Key != load(t, plain).Record.Key {
 		t.Error("one function has two keys")
 	}
 	if with(0.2, GraphSpec{Chain: true}).Record.Key == chain.Record.Key {
 		t.Error("the key leaves out fused")
 	}
 	for _, p := range []*Problem{chain, listed, with(0.1, GraphSpec{Correlation: 0.01})} {
-		if again, err := Restore(t.Context(), p.Record); err != nil || !reflect.DeepEqual(again.Graph, p.Graph) || !Current(p.Record) {
+		again, err := Restore(t.Context(), p.Record)
+		if err != nil || !reflect.DeepEqual(again.Graph, p.Graph) || !Current(p.Record) {
 			t.Errorf("restoring %s: %v", p.Record.Settings, err)
 		}
 	}
@@ -298,7 +327,8 @@ func TestKeyAndRestoreFollowTheGraphsContent(t *testing.T) {
 	if with(0.1, GraphSpec{File: path}).Record.Key == listed.Record.Key {
 		t.Error("the key leaves out the graph")
 	}
-	if _, err := Restore(t.Context(), listed.Record); err == nil || !strings.Contains(err.Error(), "the graph in "+path) {
+	_, err := Restore(t.Context(), listed.Record)
+	if err == nil || !strings.Contains(err.Error(), "the graph in "+path) {
 		t.Errorf("a changed graph gave %v", err)
 	}
 }

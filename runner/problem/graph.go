@@ -76,7 +76,8 @@ func newGraph(ctx context.Context, spec GraphSpec, data *dataset.Dataset) (g *Gr
 	}
 	g = &Graph{Edges: data.Edges}
 	if spec.Correlation > 0 {
-		if g.Edges, err = correlated(ctx, data, spec.Correlation); err != nil {
+		g.Edges, err = correlated(ctx, data, spec.Correlation)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -107,8 +108,11 @@ func (p *Problem) fuse(weight Penalty, g *Graph) error {
 		return nil
 	}
 	r := &p.Record
-	p.Fused, p.Graph = weight.resolve(r.Rows), g
-	r.Fused, r.Edges, r.GraphHash = p.Fused, len(g.Edges), g.hash()
+	p.Fused = weight.resolve(r.Rows)
+	p.Graph = g
+	r.Fused = p.Fused
+	r.Edges = len(g.Edges)
+	r.GraphHash = g.hash()
 	if p.Fused < 1/maxMagnitude || p.Fused > maxMagnitude {
 		return fmt.Errorf("fused is %g, but must be 0 or lie between %g and %g", p.Fused, 1/maxMagnitude, maxMagnitude)
 	}

@@ -30,7 +30,7 @@ func (s *solver) gram() *linalg.Gram {
 
 func (s *solver) factor() *linalg.Factor {
 	if s.algebra.factor == nil {
-		s.algebra.factor = s.gram().Factor(s.ctx, 0, min(s.a.Rows, s.a.Columns), linalg.Exacting)
+		s.algebra.factor = s.gram().Factor(s.ctx, 0, min(s.a.Rows, s.a.Columns), linalg.StrictPivot)
 	}
 	return s.algebra.factor
 }
@@ -81,13 +81,14 @@ func (s *solver) factorOf(h *linalg.Gram) *linalg.Factor {
 	if s.Model.LeastSquares() {
 		return s.factor()
 	}
-	return h.Factor(s.ctx, 0, s.factor().Rank(), linalg.Lenient)
+	return h.Factor(s.ctx, 0, s.factor().Rank(), linalg.LoosePivot)
 }
 
 // ridged factors h + l2·I, unless that was the last one factored.
 func (s *solver) ridged(h *linalg.Gram) *linalg.Factor {
 	if s.factoredOf != h {
-		s.factored, s.factoredOf = h.Factor(s.ctx, s.L2, s.a.Columns, linalg.Lenient), h
+		s.factored = h.Factor(s.ctx, s.L2, s.a.Columns, linalg.LoosePivot)
+		s.factoredOf = h
 	}
 	return s.factored
 }
@@ -101,16 +102,18 @@ func (s *solver) inverse(here *point, h *linalg.Gram) inverse {
 	switch {
 	case !s.narrow:
 		if s.jacobi == nil || s.jacobiIsStale(here) {
-			s.jacobi, s.jacobiAt = s.diagonalInverse(h.Diagonal()), here
+			s.jacobi = s.diagonalInverse(h.Diagonal())
+			s.jacobiAt = here
 		}
 		return func(rhs []float64, tolerance float64) []float64 {
-			return linalg.ConjugateGradients(s.ctx, s.withRidge(h), s.jacobi, rhs, tolerance, linalg.Patience(s.a))
+			return linalg.ConjugateGradients(s.ctx, s.withRidge(h), s.jacobi, rhs, tolerance, linalg.MaxProducts(s.a))
 		}
 	case s.L2 > 0:
 		factor := s.ridged(h)
 		return func(rhs []float64, _ float64) []float64 { return factor.Solve(rhs) }
 	}
-	factor, space := s.factorOf(h), s.rowSpace()
+	factor := s.factorOf(h)
+	space := s.rowSpace()
 	return func(rhs []float64, _ float64) []float64 { return space.Project(factor.Solve(rhs)) }
 }
 

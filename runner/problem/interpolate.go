@@ -21,23 +21,28 @@ func (s *solver) interpolable() bool {
 // interpolate solves a wide, sparse problem without a penalty, if its different rows are independent. Then
 // h(aᵢ·x) can be the mean label of row i's copies, and x* is the shortest x that makes it so. A mean that h
 // only tends to makes it the way to an infimum. It reports whether it got near.
-func (s *solver) interpolate() (found answer, near bool) {
-	found = answer{kind: record.LeastNorm, sure: true}
+func (s *solver) interpolate() (found candidate, near bool) {
+	found = candidate{kind: record.LeastNorm, knownShortest: true}
 	var rows []int
 	var targets []float64
 	for _, group := range s.distinctRows() {
 		target := s.Model.GLM.Link(group.meanLabel.High)
 		if math.IsInf(target, 0) {
-			target, found.kind = math.Copysign(lossless, target), record.Infimum
+			target = math.Copysign(separatedMargin, target)
+			found.kind = record.Infimum
 		}
-		rows, targets = append(rows, group.first), append(targets, target)
+		rows = append(rows, group.first)
+		targets = append(targets, target)
 	}
 	system := linalg.NewRowSystem(s.ctx, s.a, rows)
-	x, misses, tolerance := make([]float64, s.a.Columns), slices.Clone(targets), 10*roundingResidual
+	x := make([]float64, s.a.Columns)
+	misses := slices.Clone(targets)
+	tolerance := 10 * roundingResidual
 	floats.AddConst(-s.Offset(), misses)
 	for round := range 4 {
 		x = floats.AddTo(make([]float64, len(x)), x, system.Solve(s.ctx, misses, tolerance))
-		next, missed := s.at(x), portable.Norm(misses)
+		next := s.at(x)
+		missed := portable.Norm(misses)
 		for k, i := range rows {
 			misses[k] = targets[k] - next.z[i]
 			if s.Model.LeastSquares() {
@@ -65,7 +70,8 @@ type rowGroup struct {
 
 // distinctRows groups the rows that are not empty.
 func (s *solver) distinctRows() (groups []rowGroup) {
-	seed, alike := maphash.MakeSeed(), map[uint64][]int{} // places in groups
+	seed := maphash.MakeSeed()
+	alike := map[uint64][]int{} // places in groups
 	for i, label := range s.Data.Train.Labels {
 		indices, values := s.a.Row(i)
 		if largest(values) == 0 {
@@ -83,11 +89,13 @@ func (s *solver) distinctRows() (groups []rowGroup) {
 			return slices.Equal(indices, otherIndices) && slices.Equal(values, otherValues)
 		})
 		if at < 0 {
-			at, alike[key] = len(alike[key]), append(alike[key], len(groups))
+			at = len(alike[key])
+			alike[key] = append(alike[key], len(groups))
 			groups = append(groups, rowGroup{first: i})
 		}
 		group := &groups[alike[key][at]]
-		group.copies, group.meanLabel = group.copies+1, group.meanLabel.Add(dd.From(label))
+		group.copies++
+		group.meanLabel = group.meanLabel.Add(dd.From(label))
 	}
 	for k, group := range groups {
 		groups[k].meanLabel = group.meanLabel.Div(dd.From(group.copies))

@@ -72,7 +72,10 @@ func public(t testing.TB, s Spec) Spec {
 func fixed(weight float64) Penalty  { return Penalty{Weight: weight} }
 func perRow(weight float64) Penalty { return Penalty{Weight: weight, PerRow: true} }
 
-var news20 = Spec{Model: Logistic, Data: "news20.bz2", Positive: strings.Fields("1 2 3 4 5 6 7 8 9 10"), Scale: "rows", L2: fixed(1e-5)}
+var news20 = Spec{
+	Model: Logistic, Data: "news20.bz2", Positive: strings.Fields("1 2 3 4 5 6 7 8 9 10"), Scale: "rows",
+	L2: fixed(1e-5),
+}
 
 var fashion = Spec{Model: Softmax, Data: "fashion.npz", Scale: "rows", L2: fixed(1e-4)}
 
@@ -123,8 +126,10 @@ func TestPublicOptima(t *testing.T) {
 		{news20, 0.1207051580734799},
 		{Spec{Model: Linear, Data: "rcv1_small.libsvm", L2: fixed(1e-5)}, 0.003027476196338646},
 		{Spec{Model: Poisson, Data: "randhie.csv", Target: "mdvis", Intercept: true}, -0.3551879267549022},
-		{Spec{Model: Linear, Data: "winequality-red.csv", Target: "quality", Scale: "columns", Intercept: true}, 0.208383583610704},
-		{Spec{Model: Logistic, Data: "penguins.csv", Target: "sex", Ignore: []string{"year"}, Scale: "columns", Intercept: true, L2: fixed(0.01)}, 0.2939742678879156},
+		{Spec{Model: Linear, Data: "winequality-red.csv", Target: "quality", Scale: "columns", Intercept: true},
+			0.208383583610704},
+		{Spec{Model: Logistic, Data: "penguins.csv", Target: "sex", Ignore: []string{"year"}, Scale: "columns",
+			Intercept: true, L2: fixed(0.01)}, 0.2939742678879156},
 		{Spec{Model: Softmax, Data: "digits.npz", Scale: "rows", L2: fixed(1e-4)}, 0.3176366926745161},
 		{fashion, 0.6839646588813899},
 	} {
@@ -149,7 +154,8 @@ func TestPublicOptima(t *testing.T) {
 }
 
 func TestLongleyMatchesNIST(t *testing.T) {
-	p := solved(t, public(t, Spec{Model: Linear, Data: "longley.csv", Target: "TOTEMP", Ignore: []string{"Obs"}, Intercept: true}))
+	p := solved(t, public(t, Spec{Model: Linear, Data: "longley.csv", Target: "TOTEMP",
+		Ignore: []string{"Obs"}, Intercept: true}))
 	near(t, "GNPDEFL", weight(t, p, "GNPDEFL"), 15.0618722713733, 1e-12)
 	near(t, "YEAR", weight(t, p, "YEAR"), 1829.15146461355, 1e-12)
 	near(t, "the intercept", p.Weights(p.Optimum())[p.Dimension()-1], -3482258.63459582, 1e-12)
@@ -171,9 +177,11 @@ func TestPublicDataWithoutAPenalty(t *testing.T) {
 		kind record.Case
 		note string
 	}{
-		{Spec{Model: Logistic, Data: "mushrooms"}, record.Infimum, "is separable, so F has no minimiser: gaps are measured against its infimum, 0,"},
+		{Spec{Model: Logistic, Data: "mushrooms"}, record.Infimum,
+			"is separable, so F has no minimiser: gaps are measured against its infimum, 0,"},
 		{Spec{Model: Logistic, Data: "rcv1_small.libsvm"}, record.Infimum, "separable"},
-		{Spec{Model: Logistic, Data: "a9a"}, record.Infimum, "partly separable, so F has no minimiser: gaps are measured against its infimum, 0.3226207,"},
+		{Spec{Model: Logistic, Data: "a9a"}, record.Infimum,
+			"partly separable, so F has no minimiser: gaps are measured against its infimum, 0.3226207,"},
 		{Spec{Model: Linear, Data: "a9a"}, record.LeastNorm, "least norm"},
 		{Spec{Model: Linear, Data: "rcv1_small.libsvm"}, record.LeastNorm, "least norm"},
 		{Spec{Model: Logistic, Data: "heart_scale"}, record.Unique, ""},
@@ -194,7 +202,8 @@ func TestNewsWithoutAPenalty(t *testing.T) {
 	if r.Case != record.Infimum {
 		t.Errorf("the case is %q", r.Case)
 	}
-	// Ten rows repeat with both labels: eight as 1 + 1, one as 1 + 2 and one as 3 + 1. Their least losses add up to 22·log 2.
+	// Ten rows repeat with both labels: eight as 1 + 1, one as 1 + 2 and one as 3 + 1. Their least losses add up to
+	// 22·log 2.
 	near(t, "the infimum", r.OptimalObjective, 22*math.Ln2/float64(r.Rows), 1e-14)
 }
 
@@ -214,8 +223,9 @@ func TestPublicLassos(t *testing.T) {
 func TestShortestLassoIsKeptDespiteRounding(t *testing.T) {
 	p := load(t, public(t, Spec{Model: Poisson, Data: "mushrooms", L1: fixed(1e-4)}))
 	s := newSolver(t.Context(), p, true)
-	if a, _ := s.minimise(); !a.stationary() || a.kind != record.LeastNorm || !a.sure {
-		t.Errorf("the case is %q, with a residual of %g, and sure is %v", a.kind, a.relativeResidual, a.sure)
+	a, _ := s.minimise()
+	if !a.stationary() || a.kind != record.LeastNorm || !a.knownShortest {
+		t.Errorf("the case is %q, with a residual of %g, and sure is %v", a.kind, a.relativeResidual, a.knownShortest)
 	}
 }
 
@@ -245,7 +255,8 @@ func checkOptimal(t testing.TB, p *Problem) {
 			excess = math.Abs(g + p.L2*x[j] + math.Copysign(p.L1, x[j]))
 		}
 		if !(excess <= 1e-11*size[j]) {
-			t.Fatalf("weight %d, %g, is not optimal: its subgradient is %g beside terms of %g", j, x[j], excess, size[j])
+			t.Fatalf("weight %d, %g, is not optimal: its subgradient is %g beside terms of %g",
+				j, x[j], excess, size[j])
 		}
 	}
 }

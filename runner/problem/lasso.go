@@ -23,7 +23,9 @@ const (
 func (s *solver) proximalNewton(here *point) *point {
 	damping := 1.0
 	if !s.narrow || linalg.FactoringCost(s.a) > costlyFactoring {
-		if here, damping = s.descendByCoordinates(here), 1e-3; here.relativeResidual <= roundingResidual {
+		here = s.descendByCoordinates(here)
+		damping = 1e-3
+		if here.relativeResidual <= roundingResidual {
 			return here
 		}
 	}
@@ -33,16 +35,17 @@ func (s *solver) proximalNewton(here *point) *point {
 func (s *solver) dampedNewton(here *point, damping float64) *point {
 	progress := s.newProgress(here)
 	for range s.mostSteps() {
-		if here.relativeResidual == 0 || s.spent() {
+		if here.relativeResidual == 0 || s.outOfWork() {
 			break
 		}
-		step, rounds := s.newModel(here, damping).minimise()
+		step, rounds := s.newQuadraticModel(here, damping).minimise()
 		t := 0.0
 		if rounds <= maxActiveSetRounds {
 			t = s.lineSearch(here, step, s.f.times(here, step), false)
 		}
 		if t == 0 {
-			if damping *= 8; here.stationary() || progress.stalled(here) {
+			damping *= 8
+			if here.stationary() || progress.stalled(here) {
 				break
 			}
 			continue
@@ -50,35 +53,36 @@ func (s *solver) dampedNewton(here *point, damping float64) *point {
 		before := here
 		here = s.f.at(here.moved(t, step))
 		// A damped step is short along flat directions, so slow progress proves nothing until it has faded.
-		if ended := progress.stalled(here) || here.settled(before); ended && (damping == leastDamping || !s.narrow && here.stationary()) {
+		ended := progress.stalled(here) || here.settled(before)
+		if ended && (damping == leastDamping || !s.narrow && here.stationary()) {
 			break
 		}
-		damping = faded(damping, rounds)
+		damping = reducedDamping(damping, rounds)
 	}
 	return progress.best
 }
 
-// faded is the damping for the step after one that took so many rounds.
-func faded(damping float64, rounds int) float64 {
-	fading := 10.0
+// reducedDamping is the damping for the step after one that took so many rounds.
+func reducedDamping(damping float64, rounds int) float64 {
+	factor := 10.0
 	if rounds <= 1 {
-		fading = 100
+		factor = 100
 	} else if rounds > 8 {
-		fading = 3
+		factor = 3
 	}
-	return max(damping/fading, leastDamping)
+	return max(damping/factor, leastDamping)
 }
 
-// model is gᵀp + pᵀ(H + D)p/2 + (l2/2)‖p‖² + l1‖x + p‖₁ as a function of the step p, with D diagonal.
-type model struct {
+// quadraticModel is gᵀp + pᵀ(H + D)p/2 + (l2/2)‖p‖² + l1‖x + p‖₁ as a function of the step p, with D diagonal.
+type quadraticModel struct {
 	*solver
 	here    *point
 	h       curvature
 	damping []float64 // D + l2
 }
 
-func (s *solver) newModel(here *point, damping float64) *model {
-	m := &model{solver: s, here: here, h: s.f.curvature(here)}
+func (s *solver) newQuadraticModel(here *point, damping float64) *quadraticModel {
+	m := &quadraticModel{solver: s, here: here, h: s.f.curvature(here)}
 	m.damping = m.h.Diagonal()
 	for j, curvature := range m.damping {
 		m.damping[j] = float64(damping*max(curvature, 1e-12*s.columnSizes[j]*s.columnSizes[j], 1e-280)) + s.L2
@@ -86,41 +90,44 @@ func (s *solver) newModel(here *point, damping float64) *model {
 	return m
 }
 
-// response is weight j's best value if the other terms pull on it with the force pull = (Hp)ⱼ.
-// The model's minimiser is the p for which every xⱼ + pⱼ equals its response.
-func (m *model) response(j int, pull float64) float64 {
-	return portable.SoftThreshold(float64(m.damping[j]*m.here.x[j])-m.here.gradient[j]-pull, m.L1) / m.damping[j]
+// proximalValue is weight j's best value while the others stay, given image = (Hp)ⱼ.
+// The model's minimiser is the p for which every xⱼ + pⱼ equals its proximal value.
+func (m *quadraticModel) proximalValue(j int, image float64) float64 {
+	return portable.SoftThreshold(float64(m.damping[j]*m.here.x[j])-m.here.gradient[j]-image, m.L1) / m.damping[j]
 }
 
 // minimise returns the model's minimiser and the rounds that it took: more than maxActiveSetRounds if it
-// failed. A round guesses the signs from the responses and solves for the free weights. That is a Newton
+// failed. A round guesses the signs from the proximal values and solves for the free weights. That is a Newton
 // step on the model's dual, which is smooth and convex, so a line search there prevents cycling.
-func (m *model) minimise() (step []float64, rounds int) {
+func (m *quadraticModel) minimise() (step []float64, rounds int) {
 	d := len(m.here.x)
-	pull, pullChange := make([]float64, d), make([]float64, d)
+	image := make([]float64, d)
+	imageChange := make([]float64, d)
 	// Settling the weights that are already free first spares the rounds many wrong guesses.
 	signs := make([]int8, d)
 	for j, x := range m.here.x {
 		signs[j] = int8(cmp.Compare(x, 0))
 	}
-	step = m.towardsFace(signs, make([]float64, d), pull)
-	m.h.Apply(pull, step)
-	signs = m.signs(pull)
-	for rounds = 1; rounds <= maxActiveSetRounds && !m.spent(); rounds++ {
-		change := m.towardsFace(signs, step, pull)
-		m.h.Apply(pullChange, change)
+	step = m.towardsFace(signs, make([]float64, d), image)
+	m.h.Apply(image, step)
+	signs = m.signs(image)
+	for rounds = 1; rounds <= maxActiveSetRounds && !m.outOfWork(); rounds++ {
+		change := m.towardsFace(signs, step, image)
+		m.h.Apply(imageChange, change)
 		slopeAt := func(t float64) float64 {
 			slope := 0.0
-			for j, c := range pullChange {
-				slope += float64(c * (m.here.x[j] + step[j] + float64(t*change[j]) - m.response(j, pull[j]+float64(t*c))))
+			for j, c := range imageChange {
+				weight := m.here.x[j] + step[j] + float64(t*change[j])
+				slope += float64(c * (weight - m.proximalValue(j, image[j]+float64(t*c))))
 			}
 			return slope
 		}
 		t := 1.0
-		exact := slices.Equal(signs, m.signs(floats.AddTo(make([]float64, d), pull, pullChange)))
+		exact := slices.Equal(signs, m.signs(floats.AddTo(make([]float64, d), image, imageChange)))
 		if !exact {
-			if start := slopeAt(0); start < 0 {
-				t = descend(slopeAt, start, 1)
+			start := slopeAt(0)
+			if start < 0 {
+				t = searchBySlope(slopeAt, start, 1)
 			}
 		}
 		portable.AddScaled(step, t, change)
@@ -138,23 +145,24 @@ func (m *model) minimise() (step []float64, rounds int) {
 			}
 			return step, rounds
 		}
-		m.h.Apply(pull, step)
-		signs = m.signs(pull)
+		m.h.Apply(image, step)
+		signs = m.signs(image)
 	}
 	return step, maxActiveSetRounds + 1
 }
 
-func (m *model) signs(pull []float64) []int8 {
-	signs := make([]int8, len(pull))
+func (m *quadraticModel) signs(image []float64) []int8 {
+	signs := make([]int8, len(image))
 	for j := range signs {
-		signs[j] = int8(cmp.Compare(m.response(j, pull[j]), 0))
+		signs[j] = int8(cmp.Compare(m.proximalValue(j, image[j]), 0))
 	}
 	return signs
 }
 
 // towardsFace returns the change from step to the model's minimiser among points with the given signs.
-func (m *model) towardsFace(signs []int8, step, pull []float64) []float64 {
-	change, freed := make([]float64, len(step)), make([]float64, len(step))
+func (m *quadraticModel) towardsFace(signs []int8, step, image []float64) []float64 {
+	change := make([]float64, len(step))
+	freed := make([]float64, len(step))
 	var free []int
 	for j, sign := range signs {
 		if sign == 0 {
@@ -164,21 +172,23 @@ func (m *model) towardsFace(signs []int8, step, pull []float64) []float64 {
 		}
 	}
 	m.h.Apply(freed, change)
-	shift, rhs := make([]float64, len(free)), make([]float64, len(free))
+	shift := make([]float64, len(free))
+	rhs := make([]float64, len(free))
 	for k, j := range free {
 		shift[k] = m.damping[j]
-		rhs[k] = -(m.here.gradient[j] + float64(m.L1*float64(signs[j])) + pull[j] + freed[j] + float64(m.damping[j]*step[j]))
+		atStart := m.here.gradient[j] + float64(m.L1*float64(signs[j]))
+		rhs[k] = -(atStart + image[j] + freed[j] + float64(m.damping[j]*step[j]))
 	}
 	// The change is sure to descend only if the system's residual is small beside the dual's gradient.
-	var dual, system float64
+	var dualSquare, system float64
 	for j, damping := range m.damping {
-		off := m.here.x[j] + step[j] - m.response(j, pull[j])
-		dual += float64(damping * off * off)
+		off := m.here.x[j] + step[j] - m.proximalValue(j, image[j])
+		dualSquare += float64(damping * off * off)
 	}
 	for k, r := range rhs {
 		system += r * r / shift[k]
 	}
-	tolerance := min(0.03, max(1e-13, 0.3*math.Sqrt(dual/system)))
+	tolerance := min(0.03, max(1e-13, 0.3*math.Sqrt(dualSquare/system)))
 	for k, value := range m.h.SolveWithin(m.ctx, free, shift, rhs, tolerance) {
 		change[free[k]] = value
 	}

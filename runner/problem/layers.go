@@ -36,7 +36,8 @@ func (p *Problem) addLayersAndStart(ctx context.Context, s Spec) (err error) {
 		}
 	}
 	if s.Start != "" {
-		if p.GivenStart, err = p.readStart(ctx, s.Start); err != nil {
+		p.GivenStart, err = p.readStart(ctx, s.Start)
+		if err != nil {
 			return err
 		}
 	}
@@ -55,10 +56,12 @@ func (n *Network) checkSize() error {
 	for i, outputs := range n.Widths[1:] {
 		weights += float64((float64(n.Widths[i]) + 1) * float64(outputs))
 	}
-	if limit := min(float64(memory.Limit())/2, bytesPerWeight*math.MaxInt32); bytesPerWeight*weights > limit {
+	limit := min(float64(memory.Limit())/2, bytesPerWeight*math.MaxInt32)
+	if bytesPerWeight*weights > limit {
 		return fmt.Errorf("the network has %s weights, so one run needs at least %s, and the limit here is %s; "+
 			"use fewer or narrower layers, or more memory",
-			humanize.Commaf(weights), humanize.SIWithDigits(bytesPerWeight*weights, 1, "B"), humanize.Bytes(uint64(limit)))
+			humanize.Commaf(weights), humanize.SIWithDigits(bytesPerWeight*weights, 1, "B"),
+			humanize.Bytes(uint64(limit)))
 	}
 	return nil
 }
@@ -77,7 +80,8 @@ func (p *Problem) unknownOptimum() record.Solution {
 // OnRows returns a solved network's problem on some of its training rows, which must be given in order.
 func (p *Problem) OnRows(rows []int) *Problem {
 	data := *p.Data
-	data.Train, data.Test = data.Train.Pick(rows), nil
+	data.Train = data.Train.Pick(rows)
+	data.Test = nil
 	return &Problem{
 		Model: p.Model, Data: &data, L2: p.L2, Record: p.Record, Classes: p.Classes, Network: p.Network,
 		GivenStart: p.GivenStart, Baseline: p.Baseline, ClassBaselines: p.ClassBaselines,

@@ -10,24 +10,25 @@ import (
 )
 
 // shortenLasso returns the minimiser of least norm, given any. It reports whether there may be several,
-// and whether it is sure of the answer.
-func (s *solver) shortenLasso(here *point) (shortest *point, dependent, sure bool) {
-	x, sure := s.shortestLasso(here.x, here.gradient)
+// and whether it is known to be the shortest.
+func (s *solver) shortenLasso(here *point) (shortest *point, dependent, knownShortest bool) {
+	x, knownShortest := s.shortestLasso(here.x, here.gradient)
 	if x == nil {
-		return here, false, sure
+		return here, false, knownShortest
 	}
 	// Rounding alone may raise the residual a little.
 	allowed := max(here.relativeResidual, min(4*here.relativeResidual, stationaryResidual), stationaryResidual/100)
-	if shortest = s.f.at(x); shortest.relativeResidual > allowed {
+	shortest = s.f.at(x)
+	if shortest.relativeResidual > allowed {
 		return here, true, false
 	}
-	return shortest, true, sure
+	return shortest, true, knownShortest
 }
 
 // shortestLasso returns the minimiser of least norm, or nil if there is no other than the one given. All minimisers
 // share Ax, and use only the columns whose gradient has reached l1, each with one sign. So there are several only
 // if those columns are dependent. It reports whether there were few enough to tell.
-func (s *solver) shortestLasso(minimiser, gradient []float64) (shortest []float64, sure bool) {
+func (s *solver) shortestLasso(minimiser, gradient []float64) (shortest []float64, knownShortest bool) {
 	tied := s.tiedWeights(minimiser, gradient)
 	x := gather(minimiser, tied)
 	if len(tied) > max(linalg.MaxFactored, s.a.Rows*s.Outputs()) {
@@ -47,7 +48,8 @@ func (s *solver) shortestLasso(minimiser, gradient []float64) (shortest []float6
 	// Dykstra's projections, from zero, onto the points with this Ax and onto those with these signs.
 	space := factor.RowSpace(s.ctx)
 	fixed := space.Project(x)
-	y, cut := make([]float64, len(x)), make([]float64, len(x))
+	y := make([]float64, len(x))
+	cut := make([]float64, len(x))
 	tiny := 1e-15 * largest(x)
 	for range 10_000 {
 		next := floats.SubTo(make([]float64, len(y)), y, space.Project(y))
@@ -102,7 +104,8 @@ func (s *solver) shortestWide(here *point) (shortest *point, dependent, checked 
 	if !converged {
 		return here, true, false
 	}
-	if shortest, _ = s.smooth(s.at(x)); !shortest.stationary() { // the projection cost a few digits
+	shortest, _ = s.smooth(s.at(x))
+	if !shortest.stationary() { // the projection cost a few digits
 		return here, true, false
 	}
 	return shortest, true, true

@@ -11,7 +11,8 @@ import (
 // which stays exact long after differences in F are lost to rounding. With expand, t may exceed 1.
 func (s *solver) lineSearch(here *point, step, change []float64, expand bool) float64 {
 	// slopeAt takes the slope at the start from the gradient, and adds what the rows' slopes have changed by.
-	base, length := portable.Dot(here.gradient, step), portable.Dot(step, step)
+	base := portable.Dot(here.gradient, step)
+	length := portable.Dot(step, step)
 	slopeAt := func(t float64) float64 {
 		slope := base
 		if s.L2 > 0 {
@@ -36,7 +37,7 @@ func (s *solver) lineSearch(here *point, step, change []float64, expand bool) fl
 		return slope
 	}
 	if s.modelHolds(change) {
-		s.adaptStiffness(1)
+		s.adaptSecantShare(1)
 		return 1
 	}
 	start := slopeAt(0)
@@ -47,8 +48,8 @@ func (s *solver) lineSearch(here *point, step, change []float64, expand bool) fl
 	if expand {
 		longest = 4
 	}
-	t := descend(slopeAt, start, longest)
-	s.adaptStiffness(t)
+	t := searchBySlope(slopeAt, start, longest)
+	s.adaptSecantShare(t)
 	return t
 }
 
@@ -64,10 +65,11 @@ func (s *solver) modelHolds(change []float64) bool {
 // slopeChange is how much f's slope grows between x and x + t·step; change is A·step.
 func (s *solver) slopeChange(here *point, change []float64, t float64) float64 {
 	return linalg.Mean(s.a.Rows, func(from, to int) (sum float64) {
-		l, room := s.Model.losses(), make([]float64, linalg.BlockRows)
-		for ; from < to; from += len(room) {
-			end := min(from+len(room), to)
-			z := portable.AddScaledTo(room[:end-from], here.z[from:end], t, change[from:end])
+		l := s.Model.losses()
+		scratch := make([]float64, linalg.BlockRows)
+		for ; from < to; from += len(scratch) {
+			end := min(from+len(scratch), to)
+			z := portable.AddScaledTo(scratch[:end-from], here.z[from:end], t, change[from:end])
 			for k, slope := range l.slopes(z, s.Data.Train.Labels[from:]) {
 				sum += float64((slope - here.slopes[from+k]) * change[from+k])
 			}
@@ -76,9 +78,9 @@ func (s *solver) slopeChange(here *point, change []float64, t float64) float64 {
 	})
 }
 
-// descend returns a t in [0, longest] near the minimum of a convex function with the given slope, which is
+// searchBySlope returns a t in [0, longest] near the minimum of a convex function with the given slope, which is
 // start < 0 at zero. It tries 1 first. A slope that overflowed counts as positive.
-func descend(slopeAt func(t float64) float64, start, longest float64) float64 {
+func searchBySlope(slopeAt func(t float64) float64, start, longest float64) float64 {
 	low, high := 0.0, math.Inf(1)
 	for t, tries := 1.0, 0; tries < 1100 && high-low > low/16; tries++ {
 		slope := slopeAt(t)

@@ -29,7 +29,7 @@ type content struct {
 	data, given    *dataset.Dataset
 	baseline       float64
 	classBaselines []float64
-	bowl           *Bowl
+	quadratic      *DiagonalQuadratic
 	graph          *Graph
 	hash           [sha256.Size]byte
 }
@@ -63,18 +63,27 @@ func (l *Loader) load(ctx context.Context, s Spec) (*Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Problem{Model: s.Model, Data: c.data, Bowl: c.bowl, Baseline: c.baseline, Given: c.given, where: s.Where}
+	p := &Problem{
+		Model: s.Model, Data: c.data, Quadratic: c.quadratic, Baseline: c.baseline, Given: c.given, where: s.Where,
+	}
 	r := &p.Record
-	r.Name, r.Model, r.Settings = s.Name, s.Model.Name, string(settings)
-	r.Features, r.DataHash = int64(p.Dimension()), hex.EncodeToString(c.hash[:])
+	r.Name = s.Name
+	r.Model = s.Model.Name
+	r.Settings = string(settings)
+	r.Features = int64(p.Dimension())
+	r.DataHash = hex.EncodeToString(c.hash[:])
 	if c.data != nil {
-		r.Rows, r.Features, r.DataNotes = c.data.Train.Rows, c.data.Features, slices.Clone(c.data.Notes)
-		p.Classes, p.ClassBaselines = len(c.data.Classes), c.classBaselines
+		r.Rows = c.data.Train.Rows
+		r.Features = c.data.Features
+		r.DataNotes = slices.Clone(c.data.Notes)
+		p.Classes = len(c.data.Classes)
+		p.ClassBaselines = c.classBaselines
 	}
 	if err := p.addLayersAndStart(ctx, s); err != nil {
 		return nil, err
 	}
-	p.L2, p.L1 = s.L2.resolve(r.Rows), s.L1.resolve(r.Rows)
+	p.L2 = s.L2.resolve(r.Rows)
+	p.L1 = s.L1.resolve(r.Rows)
 	r.L2, r.L1 = p.L2, p.L1
 	if err := p.fuse(s.Fused, c.graph); err != nil {
 		return nil, err
@@ -95,23 +104,29 @@ func keyOf(r *record.Problem, baseline float64) record.Key {
 	return record.Key(key[:])
 }
 
-// content returns a problem's data, once it is sure that there is room to solve it too.
+// content returns a problem's data, once it is sure that there is memory to solve it too.
 func (l *Loader) content(ctx context.Context, s Spec) (*content, error) {
 	unpenalised := s
-	unpenalised.L2, unpenalised.L1 = Penalty{}, Penalty{}
-	unpenalised.Fused, unpenalised.Graph = Penalty{}, s.graph()
+	unpenalised.L2 = Penalty{}
+	unpenalised.L1 = Penalty{}
+	unpenalised.Fused = Penalty{}
+	unpenalised.Graph = s.graph()
 	// The data depends only on whether there are layers.
-	unpenalised.Hidden, unpenalised.Activation, unpenalised.Start = make([]int, min(len(s.Hidden), 1)), "", ""
+	unpenalised.Hidden = make([]int, min(len(s.Hidden), 1))
+	unpenalised.Activation = ""
+	unpenalised.Start = ""
 	key, err := json.Marshal(unpenalised)
 	if err != nil {
 		return nil, err
 	}
-	c, taken := l.loaded[string(key)], l.taken
+	c := l.loaded[string(key)]
+	taken := l.taken
 	if c == nil {
 		if err := taken.with(s.drawing()).with(s.syntheticShape().solving(s)).check(); err != nil {
 			return nil, err
 		}
-		if c, err = newContent(ctx, s); err != nil {
+		c, err = newContent(ctx, s)
+		if err != nil {
 			return nil, err
 		}
 		taken.kept += c.bytes()
@@ -129,10 +144,11 @@ func (l *Loader) content(ctx context.Context, s Spec) (*content, error) {
 
 func newContent(ctx context.Context, s Spec) (*content, error) {
 	if s.Model.Rowless {
-		bowl := newBowl(s)
+		quadratic := newQuadratic(s)
 		hash := sha256.New()
-		fmt.Fprintf(hash, "%x %x %x", bowl.Eigenvalues, bowl.B, bowl.Noise)
-		return &content{bowl: bowl, hash: [sha256.Size]byte(hash.Sum(nil))}, checkMagnitudes(bowl.Eigenvalues)
+		fmt.Fprintf(hash, "%x %x %x", quadratic.Eigenvalues, quadratic.B, quadratic.Noise)
+		c := &content{quadratic: quadratic, hash: [sha256.Size]byte(hash.Sum(nil))}
+		return c, checkMagnitudes(quadratic.Eigenvalues)
 	}
 	load := dataset.Load
 	if s.Data == "" {
@@ -146,7 +162,8 @@ func newContent(ctx context.Context, s Spec) (*content, error) {
 		return nil, err
 	}
 	c := &content{given: data, hash: data.Hash()}
-	if c.graph, err = newGraph(ctx, s.graph(), data); err != nil {
+	c.graph, err = newGraph(ctx, s.graph(), data)
+	if err != nil {
 		return nil, err
 	}
 	if s.Intercept && s.Model == Softmax {
@@ -173,8 +190,10 @@ func (s Spec) synthesise(ctx context.Context, source dataset.Source) (*dataset.D
 
 func checkMagnitudes(lists ...[]float64) error {
 	for _, values := range lists {
-		if most := largest(values); most > maxMagnitude {
-			return fmt.Errorf("the problem holds a number as large as %.3g, and the limit is %g; use smaller units", most, maxMagnitude)
+		most := largest(values)
+		if most > maxMagnitude {
+			return fmt.Errorf("the problem holds a number as large as %.3g, and the limit is %g; use smaller units",
+				most, maxMagnitude)
 		}
 	}
 	return nil

@@ -30,7 +30,8 @@ const twoRows = "1 1:2 2:1\n0 1:-1 2:3\n"
 func TestKeyFollowsContentAlone(t *testing.T) {
 	base := Spec{Name: "a", Model: Linear, Data: write(t, "a.libsvm", twoRows), L2: fixed(0.5)}
 	key := load(t, base).Record.Key
-	if same := (Spec{Name: "b", Model: Linear, Data: write(t, "b.txt", "1.0 2:1 1:2e0\r\n0 1:-1 2:3"), L2: perRow(1)}); load(t, same).Record.Key != key {
+	same := (Spec{Name: "b", Model: Linear, Data: write(t, "b.txt", "1.0 2:1 1:2e0\r\n0 1:-1 2:3"), L2: perRow(1)})
+	if load(t, same).Record.Key != key {
 		t.Error("the key depends on names or spelling")
 	}
 	for name, change := range map[string]func(*Spec){
@@ -42,7 +43,8 @@ func TestKeyFollowsContentAlone(t *testing.T) {
 		"scale":     func(s *Spec) { s.Scale = "rows" },
 	} {
 		s := base
-		if change(&s); load(t, s).Record.Key == key {
+		change(&s)
+		if load(t, s).Record.Key == key {
 			t.Errorf("the key ignores %s", name)
 		}
 	}
@@ -56,7 +58,8 @@ func TestKeyFollowsContentAlone(t *testing.T) {
 func TestSettingsRoundTrip(t *testing.T) {
 	s := Spec{Model: Linear, Rows: 10, Features: 2, L2: perRow(1e-7), L1: fixed(0.3)}
 	settings := load(t, s).Record.Settings
-	if want := `{"model":"linear","l2":"1e-07/n","l1":0.3,"rows":10,"features":2}`; settings != want {
+	want := `{"model":"linear","l2":"1e-07/n","l1":0.3,"rows":10,"features":2}`
+	if settings != want {
 		t.Errorf("the settings are %s, want %s", settings, want)
 	}
 	var back Spec
@@ -78,7 +81,8 @@ func TestLoaderSharesDataAcrossPenalties(t *testing.T) {
 		t.Errorf("the second problem is %+v, %v", second, err)
 	}
 	s.Intercept = true
-	if third, err := loader.Load(t.Context(), s); err != nil || third.Dimension() != 3 {
+	third, err := loader.Load(t.Context(), s)
+	if err != nil || third.Dimension() != 3 {
 		t.Errorf("the third problem is %+v, %v", third, err)
 	}
 }
@@ -93,7 +97,8 @@ func TestRestore(t *testing.T) {
 	if err := os.WriteFile(path, []byte(twoRows+"1 1:1\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Restore(t.Context(), stored); !mistake.Is(err) || !strings.Contains(err.Error(), path+" has changed") {
+	_, err = Restore(t.Context(), stored)
+	if !mistake.Is(err) || !strings.Contains(err.Error(), path+" has changed") {
 		t.Errorf("with changed data the error is %v", err)
 	}
 }
@@ -113,7 +118,8 @@ func TestRefusals(t *testing.T) {
 	} {
 		s.Where = "grid.toml:12"
 		_, err := Load(t.Context(), s)
-		if !mistake.Is(err) || !strings.HasPrefix(err.Error(), "grid.toml:12: ") || !strings.Contains(err.Error(), want) {
+		if !mistake.Is(err) || !strings.HasPrefix(err.Error(), "grid.toml:12: ") ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("the error is %v, want a mistake with %q", err, want)
 		}
 	}
@@ -122,7 +128,8 @@ func TestRefusals(t *testing.T) {
 func TestSyntheticSingularValues(t *testing.T) {
 	for _, shape := range [][2]int{{100, 100}, {70, 19}, {19, 70}} {
 		var svd mat.SVD
-		svd.Factorize(asDense(load(t, Spec{Model: Linear, Rows: shape[0], Features: shape[1], Condition: 10})), mat.SVDNone)
+		svd.Factorize(asDense(load(t, Spec{Model: Linear, Rows: shape[0], Features: shape[1], Condition: 10})),
+			mat.SVDNone)
 		values := svd.Values(nil)
 		for k, value := range values {
 			near(t, "a singular value", value, 10-9*float64(k)/float64(len(values)-1), 1e-13)
@@ -151,7 +158,7 @@ func TestSyntheticDistributions(t *testing.T) {
 			t.Errorf("%s: the fit %v is far from the true weights %v", s.Model, p.Optimum(), truth)
 		}
 	}
-	mean, deviation := stat.MeanStdDev(load(t, Spec{Model: Quadratic, Features: 20_000}).Bowl.B, nil)
+	mean, deviation := stat.MeanStdDev(load(t, Spec{Model: Quadratic, Features: 20_000}).Quadratic.B, nil)
 	if math.Abs(mean) > 0.03 || math.Abs(deviation-1) > 0.02 {
 		t.Errorf("x* has the mean %g and the deviation %g", mean, deviation)
 	}
@@ -164,11 +171,13 @@ func TestSyntheticDataIsFrozen(t *testing.T) {
 		hash string
 	}{
 		{Spec{Model: Quadratic, Features: 50, Condition: 7}, "444211a519fa9106f2c9e20fe74a272c"},
-		{Spec{Model: Linear, Rows: 60, Features: 40, Condition: 7, Noise: 0.1, DataSeed: 3}, "06cd1508e948fc46b8f217cd93c6d493"},
+		{Spec{Model: Linear, Rows: 60, Features: 40, Condition: 7, Noise: 0.1, DataSeed: 3},
+			"06cd1508e948fc46b8f217cd93c6d493"},
 		{Spec{Model: Logistic, Rows: 2000, Features: 40}, "e946aa6562d972c6316c85de6d84158a"},
 		{Spec{Model: Poisson, Rows: 2000, Features: 400, Density: 0.01}, "c4df5247b670a0ae7828865b3a0a06d9"},
 	} {
-		if hash := load(t, c.spec).Record.DataHash[:32]; hash != c.hash {
+		hash := load(t, c.spec).Record.DataHash[:32]
+		if hash != c.hash {
 			t.Errorf("the %s problem's hash is %s, want %s", c.spec.Model, hash, c.hash)
 		}
 	}

@@ -82,7 +82,8 @@ func (l *losses) fill(values, slopes, curvatures, z, labels []float64) {
 
 // trueCurvatures returns each row's ℓ″ to its last digits, however small it is.
 func (m *Model) trueCurvatures(z []float64) []float64 {
-	curvatures, l := slices.Clone(z), m.losses()
+	curvatures := slices.Clone(z)
+	l := m.losses()
 	for block := range slices.Chunk(curvatures, linalg.BlockRows) {
 		m.GLM.ExactCurvatures(block, l.means)
 	}

@@ -13,7 +13,7 @@ import (
 // and never which model it is. Package loss says how to add one.
 type Model struct {
 	*loss.Loss
-	// Rowless says that f is a Bowl. Its Loss has only a name and a cost.
+	// Rowless says that f is a DiagonalQuadratic. Its Loss has only a name and a cost.
 	Rowless bool
 }
 

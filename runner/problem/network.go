@@ -50,7 +50,8 @@ func (n *Network) Dimension() (count int) {
 // draw gives each weight and bias a uniform value within ±1/√inputs, as PyTorch's Linear does.
 func (n *Network) draw(seed int64) []float64 {
 	const stream = 0x6e6574776f726b // keeps the start apart from the seed's other random numbers
-	random, x := rand.New(rand.NewPCG(uint64(seed), stream)), make([]float64, n.Dimension())
+	random := rand.New(rand.NewPCG(uint64(seed), stream))
+	x := make([]float64, n.Dimension())
 	for _, layer := range n.Layers() {
 		bound := 1 / math.Sqrt(float64(layer.Inputs))
 		for j := layer.Weights; j < layer.End(); j++ {

@@ -35,7 +35,9 @@ func (s *solver) smooth(start *point) (optimum *point, escaping bool) {
 // precision, until the corrections stop shrinking.
 func (s *solver) leastSquares(here *point) *point {
 	solve := s.inverse(here, s.gram())
-	best, lastLength, lastGain := here, math.Inf(1), math.Inf(1)
+	best := here
+	lastLength := math.Inf(1)
+	lastGain := math.Inf(1)
 	for range maxNewtonSteps {
 		before, work := here, s.work
 		step := solve(here.gradient, here.tolerance(1e-6))
@@ -48,11 +50,13 @@ func (s *solver) leastSquares(here *point) *point {
 		if floats.Equal(x, here.x) {
 			break
 		}
-		here, lastLength, lastGain = s.at(x), length, min(gain, lastGain)
+		here = s.at(x)
+		lastLength = length
+		lastGain = min(gain, lastGain)
 		if here.stationary() || here.better(best) {
 			best = here
 		}
-		if s.spent() || s.L2 == 0 && s.hopeless(before, here, work) {
+		if s.outOfWork() || s.L2 == 0 && s.tooSlow(before, here, work) {
 			break
 		}
 	}
@@ -63,12 +67,13 @@ func (s *solver) leastSquares(here *point) *point {
 // to infinity. Towards a minimiser Newton's steps vanish; towards an infimum they go on pushing rows whose
 // loss is all but gone.
 func (s *solver) newton(here *point) (last *point, escaping bool) {
-	start, progress := here.relativeResidual, s.newProgress(here)
+	start := here.relativeResidual
+	progress := s.newProgress(here)
 	pushed, t := 0, 1.0
 	mayEscape := s.L2 == 0 && s.Model.mayEscape()
 	lowest, level := here.objective, 0 // the least F so far, and the steps since it fell
 	for range s.mostSteps() {
-		if here.relativeResidual == 0 || s.spent() {
+		if here.relativeResidual == 0 || s.outOfWork() {
 			break
 		}
 		before, work := here, s.work
@@ -85,7 +90,8 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 		step := solve(here.gradient, tolerance)
 		floats.Scale(-1, step)
 		change := linalg.Times(s.a, step)
-		if row, found := pushedRow(here, change); found && mayEscape {
+		row, found := pushedRow(here, change)
+		if found && mayEscape {
 			pushed, escaping = row, true
 		} else if s.narrow && largest(change) < 1e-4 && here.curvatures[pushed] > 1e-11 {
 			escaping = false // an exact step has vanished after all
@@ -96,16 +102,19 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 		if s.narrow && !escaping && !s.Model.merelyConvex() {
 			here = s.quasiNewton(before, here, solve)
 		}
-		if far := s.beyondLoss(here); far != nil {
+		far := s.pastSeparation(here)
+		if far != nil {
 			return s.at(far), true
 		}
 		if !s.narrow && mayEscape {
-			if far := s.separate(here); far != nil {
-				return far, true
+			separated := s.separate(here)
+			if separated != nil {
+				return separated, true
 			}
 		}
 		// Far out, the residual is lost in rounding while F still has its last digits to fall.
-		if level++; here.objective < lowest {
+		level++
+		if here.objective < lowest {
 			level, lowest = 0, here.objective
 		}
 		if s.narrow && level > 2*maxIdleSteps && here.relativeResidual > 1e-7 {
@@ -114,7 +123,7 @@ func (s *solver) newton(here *point) (last *point, escaping bool) {
 		if progress.stalled(here) || here.settled(before) && (!escaping || level >= 2) {
 			break
 		}
-		if s.L2 == 0 && t <= 1 && s.hopeless(before, here, work) { // a long step's residual shows no pace
+		if s.L2 == 0 && t <= 1 && s.tooSlow(before, here, work) { // a long step's residual shows no pace
 			break
 		}
 	}

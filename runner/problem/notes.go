@@ -32,7 +32,7 @@ func (p *Problem) describe(solution *record.Solution) (notes []string) {
 func (p *Problem) describeLeastNorm() string {
 	cause := "Some columns are collinear"
 	switch {
-	case p.Bowl != nil:
+	case p.Quadratic != nil:
 		cause = "An eigenvalue is 0"
 	case p.Classes > 0:
 		cause = "A shift common to all classes changes no loss"
@@ -50,16 +50,21 @@ func describeBound(solution *record.Solution) []string {
 		failure = "The solver could not certify the optimum: "
 		advice  = " Scaling the data or a larger l2 makes the problem easier."
 	)
-	share, rounding := solution.RelativeGap(solution.GapBound), solution.RelativeGap(solution.GapRounding)
-	bound := fmt.Sprintf("F* may be up to %.2g above the true minimum, so no run counts as converged at a tolerance under %.2g.",
+	share := solution.RelativeGap(solution.GapBound)
+	rounding := solution.RelativeGap(solution.GapRounding)
+	bound := fmt.Sprintf("F* may be up to %.2g above the true minimum, "+
+		"so no run counts as converged at a tolerance under %.2g.",
 		solution.GapBound, share+rounding)
 	switch {
 	case math.IsInf(share, 1):
-		return []string{failure + "F* may be any amount above the true minimum, so no run counts as converged." + advice}
+		return []string{
+			failure + "F* may be any amount above the true minimum, so no run counts as converged." + advice,
+		}
 	case !solution.Certified:
 		return []string{failure + bound + advice}
 	case rounding > max(1e-11, share):
-		return []string{fmt.Sprintf("Rounding can move a gap by up to %.2g, so no run counts as converged at a tolerance under %.2g.",
+		return []string{fmt.Sprintf("Rounding can move a gap by up to %.2g, "+
+			"so no run counts as converged at a tolerance under %.2g.",
 			solution.GapRounding, share+rounding)}
 	case share > 1e-14:
 		return []string{bound}
@@ -72,7 +77,8 @@ func (s *solver) refusal(x []float64) error {
 	place := cmp.Or(s.where, fmt.Sprintf("problem %q", s.Record.Name))
 	if slices.Min(s.columnSizes) < linalg.LeastSize {
 		tiny := s.nameColumns(func(j int) bool { return s.columnSizes[j] < linalg.LeastSize })
-		return mistake.Errorf("%s: the optimum cannot be found, because the values of %s are too small to square; use larger units",
+		return mistake.Errorf("%s: the optimum cannot be found, because the values of %s are too small to square; "+
+			"use larger units",
 			place, tiny)
 	}
 	terms := product(x, s.columnSizes)
@@ -83,8 +89,9 @@ func (s *solver) refusal(x []float64) error {
 			advice = `set scale = "columns", leave one out with ignore, or raise l2`
 		}
 	}
-	return mistake.Errorf("%s: the optimum cannot be held in double precision, because it rests on the last digits of %s, "+
-		"which cancel each other; %s", place, s.nameColumns(cancels), advice)
+	return mistake.Errorf("%s: the optimum cannot be held in double precision, "+
+		"because it rests on the last digits of %s, which cancel each other; %s",
+		place, s.nameColumns(cancels), advice)
 }
 
 func (s *solver) nameColumns(chosen func(j int) bool) string {

@@ -50,11 +50,14 @@ func along(u []number, t number, v []number) (sum []number) {
 
 // exp has about 60 digits. Past ±2000 it stands still, which keeps every sum short.
 func exp(z number) number {
-	if far := rounded(z); math.Abs(far) > 2000 {
+	far := rounded(z)
+	if math.Abs(far) > 2000 {
 		z = exact(math.Copysign(2000, far))
 	}
 	halvings := max(0, z.MantExp(nil)+12)
-	small, sum, one := blank().SetMantExp(z, -halvings), exact(1), exact(1)
+	small := blank().SetMantExp(z, -halvings)
+	sum := exact(1)
+	one := exact(1)
 	for k := 14.0; k > 0; k-- {
 		sum.Add(one, sum.Quo(sum.Mul(sum, small), big.NewFloat(k)))
 	}
@@ -107,7 +110,9 @@ func (o *oracle) rootMeanSquare(v []number) float64 {
 // mendCollinear applies the manual's definition: a column that others give to within 10⁻¹⁴ of the terms is collinear.
 func (o *oracle) mendCollinear() {
 	d := len(o.columns)
-	rests, mixes, open := slices.Clone(o.columns), make([][]number, d), make([]int, d)
+	rests := slices.Clone(o.columns)
+	mixes := make([][]number, d)
+	open := make([]int, d)
 	for j := range d {
 		mixes[j], open[j] = exactVector(make([]float64, d)), j
 		mixes[j][j] = exact(1)
@@ -121,7 +126,8 @@ func (o *oracle) mendCollinear() {
 		for k, multiple := range mixes[j] {
 			terms += math.Abs(rounded(multiple)) * o.magnitudes[k]
 		}
-		if rest := o.rootMeanSquare(rests[j]); rest <= 1e-14*terms {
+		rest := o.rootMeanSquare(rests[j])
+		if rest <= 1e-14*terms {
 			if rest > 1e-50*terms {
 				o.columns[j], o.mended = o.fitByFew(j, taken, 1e-14*terms), true
 			}
@@ -133,7 +139,8 @@ func (o *oracle) mendCollinear() {
 		for _, k := range open {
 			part := over(inner(rests[k], rests[j]), inner(rests[j], rests[j]))
 			part.Neg(part)
-			rests[k], mixes[k] = along(rests[k], part, rests[j]), along(mixes[k], part, mixes[j])
+			rests[k] = along(rests[k], part, rests[j])
+			mixes[k] = along(mixes[k], part, mixes[j])
 		}
 	}
 }
@@ -144,9 +151,11 @@ func (o *oracle) fitByFew(j int, others [][]number, within float64) []number {
 	rest, others := o.columns[j], slices.Clone(others)
 	for o.rootMeanSquare(rest) > within {
 		best := slices.MaxFunc(others, func(u, v []number) int {
-			return over(times(inner(u, rest), inner(u, rest)), inner(u, u)).Cmp(over(times(inner(v, rest), inner(v, rest)), inner(v, v)))
+			gain := func(w []number) number { return over(times(inner(w, rest), inner(w, rest)), inner(w, w)) }
+			return gain(u).Cmp(gain(v))
 		})
-		rest, others = without(rest, best), slices.DeleteFunc(others, func(u []number) bool { return u[0] == best[0] })
+		rest = without(rest, best)
+		others = slices.DeleteFunc(others, func(u []number) bool { return u[0] == best[0] })
 		for k := range others {
 			others[k] = without(others[k], best)
 		}
@@ -172,14 +181,17 @@ func (o *oracle) at(x []number) (objective number, slopes, curvatures []number) 
 		var loss, mean, curvature number
 		switch o.Model {
 		case Linear:
-			loss, mean, curvature = over(times(less(z, b), less(z, b)), exact(2)), z, one
+			loss = over(times(less(z, b), less(z, b)), exact(2))
+			mean = z
+			curvature = one
 		case huber:
 			slope := less(z, b)
 			curvature = one
 			if size(slope).Cmp(one) > 0 {
 				slope, curvature = exact(float64(slope.Sign())), exact(1e-25) // with none, a step has no end
 			}
-			loss, mean = times(slope, less(less(z, b), over(slope, exact(2)))), plus(b, slope)
+			loss = times(slope, less(less(z, b), over(slope, exact(2))))
+			mean = plus(b, slope)
 		case Poisson:
 			mean = exp(z)
 			loss, curvature = less(mean, times(b, z)), mean
@@ -192,7 +204,8 @@ func (o *oracle) at(x []number) (objective number, slopes, curvatures []number) 
 			}
 		}
 		objective = plus(objective, over(loss, n))
-		slopes, curvatures = append(slopes, over(less(mean, b), n)), append(curvatures, over(curvature, n))
+		slopes = append(slopes, over(less(mean, b), n))
+		curvatures = append(curvatures, over(curvature, n))
 	}
 	return objective, slopes, curvatures
 }
@@ -201,14 +214,18 @@ func (o *oracle) at(x []number) (objective number, slopes, curvatures []number) 
 func (o *oracle) infimum(x []number, negligible float64) (objective number, settled bool) {
 	objective, slopes, curvatures := o.at(x)
 	for range 400 {
-		step, before := along(o.modelMinimiser(x, slopes, curvatures), exact(-1), x), objective
+		step := along(o.modelMinimiser(x, slopes, curvatures), exact(-1), x)
+		before := objective
 		from := x
 		try := func(t float64) bool {
 			y := along(from, exact(t), step)
 			value, s, c := o.at(y)
 			better := value.Cmp(objective) < 0
 			if better {
-				x, objective, slopes, curvatures = y, value, s, c
+				x = y
+				objective = value
+				slopes = s
+				curvatures = c
 			}
 			return better
 		}

@@ -25,7 +25,7 @@ const leastRowCurvature = 1e-16
 // solver finds the optimum of a problem with data. When ctx ends its loops stop early, with nonsense.
 type solver struct {
 	*Problem
-	f      landscape
+	f      smoothPart
 	ctx    context.Context
 	a      *dataset.Matrix
 	narrow bool
@@ -33,7 +33,7 @@ type solver struct {
 	// columnSizes holds each column's root mean square, and labelSize the labels'.
 	columnSizes []float64
 	labelSize   float64
-	// terms is the last answer of termSizes, and termsAt its x.
+	// terms is the last result of termSizes, and termsAt its x.
 	terms, termsAt []float64
 	// space is the rows' span, once rowSpace has found it.
 	space *linalg.RowSpace
@@ -46,7 +46,7 @@ type solver struct {
 	// jacobi is the last preconditioner for wide data, and jacobiAt its point.
 	jacobi   linalg.Operator
 	jacobiAt *point
-	// secantShare is stiffen's.
+	// secantShare is addSecantCurvature's.
 	secantShare float64
 	*budget
 	// separating is for the attempts of separate, which must not starve Newton's method if they fail.
@@ -56,8 +56,8 @@ type solver struct {
 func newSolver(ctx context.Context, p *Problem, narrow bool) *solver {
 	s := &solver{Problem: p, ctx: ctx, a: &p.Data.Train.Matrix, narrow: narrow, budget: new(budget)}
 	s.f, s.secantShare = s, 1
-	s.allowance = max(1e10, 4000*linalg.ProductWork(s.a))
-	s.separating.allowance = s.allowance / 10
+	s.workLimit = max(1e10, 4000*linalg.ProductWork(s.a))
+	s.separating.workLimit = s.workLimit / 10
 	s.labelSize = rootMeanProduct(p.Data.Train.Labels, nil)
 	s.columnSizes = columnSizes(s.gram())
 	s.start = s.at(make([]float64, s.a.Columns))
@@ -80,7 +80,7 @@ type point struct {
 	shares     []float64 // each row's softmax, for that model
 	gradient   []float64 // of f + (l2/2)‖x‖²
 	objective  float64
-	blur       float64 // the rounding error to expect in objective
+	rounding   float64 // the rounding error to expect in objective
 	// residual is the largest entry of F's shortest subgradient. In relativeResidual each entry is
 	// divided by the size of the terms that it is summed from, so it does not depend on units.
 	residual, relativeResidual float64
@@ -88,9 +88,9 @@ type point struct {
 
 // Gradient returns ∇f(x), without the penalty.
 func (p *Problem) Gradient(x []float64) []float64 {
-	if p.Bowl != nil {
-		gradient := floats.MulTo(make([]float64, len(x)), p.Bowl.Eigenvalues, x)
-		floats.Sub(gradient, p.Bowl.B)
+	if p.Quadratic != nil {
+		gradient := floats.MulTo(make([]float64, len(x)), p.Quadratic.Eigenvalues, x)
+		floats.Sub(gradient, p.Quadratic.B)
 		return gradient
 	}
 	if p.Classes > 0 {
@@ -103,7 +103,8 @@ func (p *Problem) Gradient(x []float64) []float64 {
 
 // fit returns the losses' state at x, and ∇f(x).
 func (p *Problem) fit(x []float64) (rows rowLosses, gradient []float64) {
-	a, labels := &p.Data.Train.Matrix, p.Data.Train.Labels
+	a := &p.Data.Train.Matrix
+	labels := p.Data.Train.Labels
 	if p.Model.LeastSquares() {
 		residuals, gradient := linalg.LeastSquares(a, x, labels)
 		return p.rowsAt(residuals), gradient
@@ -134,7 +135,8 @@ func (p *Problem) exactRows(x []float64) rowLosses {
 
 // rowsAt returns the losses' state at z. A linear model gives z − b, which is known more exactly.
 func (p *Problem) rowsAt(z []float64) rowLosses {
-	rows, l := newRowLosses(len(z)), p.Model.losses()
+	rows := newRowLosses(len(z))
+	l := p.Model.losses()
 	for from := 0; from < len(z); from += linalg.BlockRows {
 		labels := p.Data.Train.Labels[from:]
 		if p.Model.LeastSquares() {
@@ -175,7 +177,7 @@ func (p *Problem) penalty(x []float64) float64 {
 
 func (s *solver) at(x []float64) *point {
 	rows, gradient := s.fit(x)
-	s.stiffen(rows)
+	s.addSecantCurvature(rows)
 	portable.AddScaled(gradient, s.L2, x)
 	return s.newPoint(x, rows, gradient)
 }
@@ -185,8 +187,9 @@ func (s *solver) newPoint(x []float64, rows rowLosses, gradient []float64) *poin
 	here.objective = rows.mean() + s.penalty(x)
 
 	// Each |z| is a lower bound on the terms that it is summed from, whose size matters only near the optimum.
-	if s.judge(here, here.z); here.relativeResidual < 1e-6 {
-		s.judge(here, s.f.termSizes(x))
+	s.setResiduals(here, here.z)
+	if here.relativeResidual < 1e-6 {
+		s.setResiduals(here, s.f.termSizes(x))
 	}
 	return here
 }
@@ -194,17 +197,20 @@ func (s *solver) newPoint(x []float64, rows rowLosses, gradient []float64) *poin
 // termSizes returns linalg.TermSizes, or up to 2% less, which lets one pass serve all the last points.
 func (s *solver) termSizes(x []float64) []float64 {
 	const share = 0.01
-	if s.terms == nil || !slices.EqualFunc(x, s.termsAt, func(now, then float64) bool { return math.Abs(now-then) <= share*math.Abs(then) }) {
-		s.terms, s.termsAt = linalg.TermSizes(s.a, x), x
+	near := func(now, then float64) bool { return math.Abs(now-then) <= share*math.Abs(then) }
+	if s.terms == nil || !slices.EqualFunc(x, s.termsAt, near) {
+		s.terms = linalg.TermSizes(s.a, x)
+		s.termsAt = x
 		floats.Scale(1-share, s.terms)
 	}
 	return s.terms
 }
 
-// judge sets a point's blur and residuals, given the size of the terms of each z.
-func (s *solver) judge(here *point, terms []float64) {
+// setResiduals sets a point's rounding and residuals, given the size of the terms of each z.
+func (s *solver) setResiduals(here *point, terms []float64) {
 	here.residual, here.relativeResidual = 0, 0
-	here.blur = 3e-16 * (math.Abs(here.objective) + rootMeanProduct(terms, here.slopes)/math.Sqrt(float64(s.a.Rows)))
+	fromProducts := rootMeanProduct(terms, here.slopes) / math.Sqrt(float64(s.a.Rows))
+	here.rounding = 3e-16 * (math.Abs(here.objective) + fromProducts)
 
 	// The slopes h(z) − b are worked out from b, h and the terms of z. The cap on the last keeps a wild x
 	// from excusing its own residual.
@@ -218,13 +224,15 @@ func (s *solver) judge(here *point, terms []float64) {
 	slopeSize += min(rootMeanProduct(terms, here.curvatures), 1e3*slopeSize)
 	for j, g := range here.gradient {
 		residual := math.Abs(portable.SoftThreshold(g, s.L1))
-		if x := here.x[j]; x != 0 {
+		x := here.x[j]
+		if x != 0 {
 			residual = math.Abs(g + math.Copysign(s.L1, x))
 		}
 		if !(residual <= here.residual) { // seldom, and max is slow
 			here.residual = max(here.residual, residual)
 		}
-		if size := s.columnSizes[j] * slopeSize; residual != 0 && !(residual/size <= here.relativeResidual) {
+		size := s.columnSizes[j] * slopeSize
+		if residual != 0 && !(residual/size <= here.relativeResidual) {
 			here.relativeResidual = max(here.relativeResidual, residual/size)
 		}
 	}
@@ -262,7 +270,7 @@ func (p *point) stationary() bool { return p.relativeResidual <= stationaryResid
 
 // below reports whether F is lower at p than at other by more than rounding.
 func (p *point) below(other *point) bool {
-	return p.objective < other.objective-max(p.blur, other.blur)
+	return p.objective < other.objective-max(p.rounding, other.rounding)
 }
 
 // better ranks points by whether they are stationary, then by F and, where rounding hides that, by residual.

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// alwaysSettled is the most columns with which a problem is either certified or refused.
-	alwaysSettled = 60
+	// fewColumns is the most columns with which a problem is either certified or refused.
+	fewColumns = 60
 	// maxPreciseWork bounds the operations in twice the precision on any other problem.
 	maxPreciseWork = 1e10
 	// cheapPreciseWork is the linalg.ExactWork up to which they are spent on merely tightening a bound.
@@ -32,11 +32,11 @@ type precise struct {
 	workLeft, stepWork float64
 }
 
-// preciseSteps is the part of the method that depends on the landscape. The method itself has that of one output.
+// preciseSteps is the part of the method that depends on the smoothPart. The method itself has that of one output.
 type preciseSteps interface {
-	newtonStep(here dual, rows *keptRows) preciseStep
-	greatestMove(here dual, change []float64) float64
-	correction(here dual, rows *keptRows, step preciseStep) correction
+	newtonStep(here dualPoint, rows *keptRows) preciseStep
+	greatestMove(here dualPoint, change []float64) float64
+	correction(here dualPoint, rows *keptRows, step preciseStep) correction
 }
 
 func (s *solver) newPrecise(work float64) *precise {
@@ -45,13 +45,14 @@ func (s *solver) newPrecise(work float64) *precise {
 	return p
 }
 
-// improve returns a better answer than the one given, if that needs it and can have it.
-func (s *solver) improve(best answer) answer {
-	work, workLeft := linalg.ExactWork(s.a), maxPreciseWork
+// improve returns a better candidate than the one given, if that needs it and can have it.
+func (s *solver) improve(best candidate) candidate {
+	work := linalg.ExactWork(s.a)
+	workLeft := maxPreciseWork
 	switch {
 	case best.bound <= s.goal(best.point), s.certified(best) && work > cheapPreciseWork:
 		return best
-	case s.a.Columns <= alwaysSettled:
+	case s.a.Columns <= fewColumns:
 		workLeft = math.Inf(1)
 	case s.a.Columns > linalg.MaxFactored || 4*work > maxPreciseWork:
 		return best
@@ -59,7 +60,7 @@ func (s *solver) improve(best answer) answer {
 	return s.newPrecise(workLeft).improve(best)
 }
 
-func (p *precise) improve(best answer) answer {
+func (p *precise) improve(best candidate) candidate {
 	starts := [][]float64{best.x, p.start.x}
 	if !(best.objective < p.start.objective) {
 		starts = starts[1:]
@@ -77,12 +78,12 @@ func (p *precise) improve(best answer) answer {
 }
 
 // solve goes from x to the shortest minimiser.
-func (p *precise) solve(x []float64) answer {
+func (p *precise) solve(x []float64) candidate {
 	if p.L1+p.L2 == 0 {
 		x = p.basis.Basic(x)
 	}
 	here := p.descend(x)
-	found := answer{point: here.point, kind: record.Unique, sure: true, bound: p.bound(here)}
+	found := candidate{point: here.point, kind: record.Unique, knownShortest: true, bound: p.bound(here)}
 	if p.L2 > 0 {
 		return found
 	}
@@ -90,7 +91,7 @@ func (p *precise) solve(x []float64) answer {
 	var shortest []float64
 	last := p.steps.newtonStep(here, p.keep(here, vanishedLoss))
 	if p.L1 > 0 && last.solved {
-		shortest, found.sure = p.shortestLasso(here.x, last.gradient)
+		shortest, found.knownShortest = p.shortestLasso(here.x, last.gradient)
 	} else if p.L1 == 0 && p.basis.Deficient() {
 		shortest = p.basis.Shortest(p.ctx, here.x)
 	}
@@ -98,50 +99,57 @@ func (p *precise) solve(x []float64) answer {
 		found = p.preferShortest(found, shortest)
 	}
 	if p.L1 == 0 && p.Model.mayEscape() && last.rank < p.basis.Matrix.Columns {
-		found.kind, found.sure = record.Infimum, true // only rows with no loss left see some direction
+		found.kind, found.knownShortest = record.Infimum, true // only rows with no loss left see some direction
 	}
 	return found
 }
 
-// preferShortest returns the answer at the shortest minimiser, unless rounding that costs the certificate.
-func (p *precise) preferShortest(found answer, x []float64) answer {
+// preferShortest returns the candidate at the shortest minimiser, unless rounding that costs the certificate.
+func (p *precise) preferShortest(found candidate, x []float64) candidate {
 	here := p.f.exactAt(x)
 	if p.L1 == 0 {
 		here = p.descend(x)
 	}
-	shortest := answer{point: here.point, kind: record.LeastNorm, sure: found.sure, bound: p.bound(here)}
+	shortest := candidate{
+		point: here.point, kind: record.LeastNorm, knownShortest: found.knownShortest, bound: p.bound(here),
+	}
 	if !p.certified(shortest) {
-		found.kind, found.sure = record.LeastNorm, false
+		found.kind = record.LeastNorm
+		found.knownShortest = false
 		return found
 	}
 	if found.bound <= max(shortest.bound, p.goal(found.point)) {
 		// Where columns are collinear only up to rounding, F at the first point depends least on their units.
-		shortest.objective, shortest.bound = found.objective, max(shortest.bound, found.bound)
+		shortest.objective = found.objective
+		shortest.bound = max(shortest.bound, found.bound)
 	}
 	return shortest
 }
 
 // descend takes Newton steps until only the rounding of x is left to gain.
-func (p *precise) descend(x []float64) dual {
-	here, lastGain := p.f.exactAt(x), math.Inf(1)
+func (p *precise) descend(x []float64) dualPoint {
+	here := p.f.exactAt(x)
+	lastGain := math.Inf(1)
 	for range maxPreciseSteps {
 		if p.workLeft < 2*p.stepWork || p.ctx.Err() != nil {
 			break
 		}
-		if far := p.beyondLoss(here.point); far != nil {
+		far := p.pastSeparation(here.point)
+		if far != nil {
 			return p.f.exactAt(far)
 		}
 		rows := p.keep(here, 1e-30)
 		if p.Model.merelyConvex() {
-			rows.weights = p.at(here.x).curvatures // stiffened
+			rows.weights = p.at(here.x).curvatures // with their secant curvatures
 		}
 		step := p.steps.newtonStep(here, rows)
-		t, moved := 1.0, p.steps.greatestMove(here, step.change)
+		t := 1.0
+		moved := p.steps.greatestMove(here, step.change)
 		if !p.modelHolds(step.change) {
 			slopeAt := func(t float64) float64 { return step.slope + p.f.slopeChange(here.point, step.change, t) }
-			t = descend(slopeAt, step.slope, 1)
+			t = searchBySlope(slopeAt, step.slope, 1)
 		}
-		p.adaptStiffness(t)
+		p.adaptSecantShare(t)
 		next := dd.Vector(here.x)
 		dd.AddScaled(next, dd.From(t), step.move)
 		x = dd.Rounded(next)
@@ -158,12 +166,12 @@ func (p *precise) descend(x []float64) dual {
 }
 
 // greatestMove is the most by which a step moves a row whose curvature matters, before or after it.
-func (p *precise) greatestMove(here dual, change []float64) (most float64) {
+func (p *precise) greatestMove(here dualPoint, change []float64) (most float64) {
 	switch {
 	case p.Model.LeastSquares():
 		return 0
 	case p.Model.merelyConvex() && p.secantShare > leastSecantShare:
-		return math.Inf(1) // stiffened steps may be short while there is far to go
+		return math.Inf(1) // steps with secant curvature may be short while there is far to go
 	case p.Model.merelyConvex():
 		return largest(change)
 	}
@@ -188,7 +196,7 @@ type preciseStep struct {
 	rank     int
 }
 
-func (p *precise) newtonStep(here dual, rows *keptRows) preciseStep {
+func (p *precise) newtonStep(here dualPoint, rows *keptRows) preciseStep {
 	return p.stepFrom(here.x, linalg.ExactGradient(p.basis.Matrix, rows.slopes), rows.weights)
 }
 
@@ -225,7 +233,8 @@ func (p *precise) stepFrom(from []float64, gradient []dd.Number, weights []float
 		slope = slope.Add(move.Mul(x.Add(end)).Mul(dd.From(p.L2 / 2))).Add(end.Abs().Sub(x.Abs()).Mul(dd.From(p.L1)))
 		step.gap += float64(p.L2 / 2 * move.High * move.High)
 		if p.L1 > 0 && step.solved && !(end.High*x.High > 0) {
-			step.gap += max(0, float64(p.L1*math.Abs(x.High))+float64(step.gradient[j]*x.High)) + float64(4*roundoff*p.L1*math.Abs(x.High))
+			unbalanced := float64(p.L1*math.Abs(x.High)) + float64(step.gradient[j]*x.High)
+			step.gap += max(0, unbalanced) + float64(4*roundoff*p.L1*math.Abs(x.High))
 		}
 	}
 	step.slope = slope.High
@@ -233,13 +242,13 @@ func (p *precise) stepFrom(from []float64, gradient []dd.Number, weights []float
 }
 
 // bound is the gap of the dual point that the next step gives, or of a cheaper one if that is less.
-func (p *precise) bound(here dual) float64 {
+func (p *precise) bound(here dualPoint) float64 {
 	for j, size := range p.columnSizes {
 		if size < linalg.LeastSize && math.Abs(here.gradient[j]) > p.L1 {
 			return p.boundWithoutSystem(here) // the steps cannot see this column
 		}
 	}
-	return least(p.boundWithoutSystem(here), p.boundByCorrection(here, func(here dual, rows *keptRows) correction {
+	return least(p.boundWithoutSystem(here), p.boundByCorrection(here, func(here dualPoint, rows *keptRows) correction {
 		step := p.steps.newtonStep(here, rows)
 		if !step.solved {
 			step.gap = math.Inf(1)
@@ -251,7 +260,7 @@ func (p *precise) bound(here dual) float64 {
 
 // correction marks the rows of which a step says nothing: the factor may have lost a direction
 // that only rows of tiny curvature see.
-func (p *precise) correction(_ dual, rows *keptRows, step preciseStep) correction {
+func (p *precise) correction(_ dualPoint, rows *keptRows, step preciseStep) correction {
 	for i, seen := range step.factor.RowsOutsideRank(p.basis.Matrix) {
 		if seen && (rows.slopes[i] != 0 || rows.weights[i] != 0) {
 			step.change[i] = math.NaN()

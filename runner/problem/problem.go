@@ -1,4 +1,3 @@
-// Package problem defines what the methods minimise: a model on data with penalties, and its optimum.
 package problem
 
 import (
@@ -10,11 +9,11 @@ import (
 
 // Problem is F(x) = f(x) + (L2/2)‖x‖² + L1‖x‖₁ + Fused·‖Dx‖₁, ready to run once its Record has a Solution.
 type Problem struct {
-	Model  *Model
-	Data   *dataset.Dataset // nil for a quadratic
-	Bowl   *Bowl            // a quadratic only
-	L2, L1 float64
-	Record record.Problem
+	Model     *Model
+	Data      *dataset.Dataset   // nil for a quadratic
+	Quadratic *DiagonalQuadratic // a quadratic only
+	L2, L1    float64
+	Record    record.Problem
 
 	Fused float64
 	Graph *Graph // D; nil without a fused penalty
@@ -37,8 +36,8 @@ type Problem struct {
 	root     *dataset.Matrix
 }
 
-// Bowl is the quadratic f(x) = xᵀAx/2 − bᵀx with A diagonal.
-type Bowl struct {
+// DiagonalQuadratic is f(x) = xᵀAx/2 − bᵀx with A diagonal.
+type DiagonalQuadratic struct {
 	Eigenvalues []float64 // A's diagonal
 	B           []float64
 	Noise       float64 // a stochastic method sees ∇f + ε with E‖ε‖² = Noise²
@@ -53,8 +52,8 @@ type Graph struct {
 
 // Columns is the number of stored features.
 func (p *Problem) Columns() int {
-	if p.Bowl != nil {
-		return len(p.Bowl.Eigenvalues)
+	if p.Quadratic != nil {
+		return len(p.Quadratic.Eigenvalues)
 	}
 	return p.Data.Train.Columns
 }

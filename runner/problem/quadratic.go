@@ -8,47 +8,48 @@ import (
 	"tracker/runner/record"
 )
 
-// newBowl makes the quadratic whose minimiser without a penalty is standard normal.
-func newBowl(s Spec) *Bowl {
-	bowl := &Bowl{Eigenvalues: slices.Clone(s.Eigenvalues), Noise: s.Noise}
-	if len(bowl.Eigenvalues) == 0 {
-		bowl.Eigenvalues = evenlySpaced(max(s.Condition, 1), s.Features)
+// newQuadratic makes the quadratic whose minimiser without a penalty is standard normal.
+func newQuadratic(s Spec) *DiagonalQuadratic {
+	quadratic := &DiagonalQuadratic{Eigenvalues: slices.Clone(s.Eigenvalues), Noise: s.Noise}
+	if len(quadratic.Eigenvalues) == 0 {
+		quadratic.Eigenvalues = evenlySpaced(max(s.Condition, 1), s.Features)
 	}
-	bowl.B = normals(stream(s.DataSeed, weightStream), len(bowl.Eigenvalues))
-	for j, eigenvalue := range bowl.Eigenvalues {
-		bowl.B[j] *= eigenvalue
+	quadratic.B = normals(stream(s.DataSeed, weightStream), len(quadratic.Eigenvalues))
+	for j, eigenvalue := range quadratic.Eigenvalues {
+		quadratic.B[j] *= eigenvalue
 	}
-	return bowl
+	return quadratic
 }
 
 // solveQuadratic solves a quadratic, one coordinate at a time.
 func (p *Problem) solveQuadratic() record.Solution {
-	greatest := slices.Max(p.Bowl.Eigenvalues) + p.L2
+	greatest := slices.Max(p.Quadratic.Eigenvalues) + p.L2
 	solution := record.Solution{
 		Case:              record.Unique,
 		Certified:         true,
 		Smoothness:        greatest,
 		RowSmoothness:     greatest,
-		StrongConvexity:   slices.Min(p.Bowl.Eigenvalues) + p.L2,
+		StrongConvexity:   slices.Min(p.Quadratic.Eigenvalues) + p.L2,
 		LeastCurvature:    greatest,
 		GreatestCurvature: greatest,
 		Optimum:           make([]record.Weight, p.Dimension()),
 	}
 	var gap portable.Sum
-	for j, eigenvalue := range p.Bowl.Eigenvalues {
+	for j, eigenvalue := range p.Quadratic.Eigenvalues {
 		solution.Optimum[j].Feature = int64(j + 1)
-		curvature, pull := eigenvalue+p.L2, portable.SoftThreshold(p.Bowl.B[j], p.L1)
+		curvature := eigenvalue + p.L2
+		thresholded := portable.SoftThreshold(p.Quadratic.B[j], p.L1)
 		if curvature == 0 {
 			if p.L1 == 0 {
 				solution.Case = record.LeastNorm
 			}
 			continue
 		}
-		x := pull / curvature
+		x := thresholded / curvature
 		solution.Optimum[j].Value = x
 		solution.LeastCurvature = min(solution.LeastCurvature, curvature)
-		solution.Residual = max(solution.Residual, math.Abs(math.FMA(curvature, x, -pull)))
-		gap = gap.Add(pull * x / 2)
+		solution.Residual = max(solution.Residual, math.Abs(math.FMA(curvature, x, -thresholded)))
+		gap = gap.Add(thresholded * x / 2)
 	}
 	solution.InitialGap = gap.Value()
 	solution.OptimalObjective = 0 - solution.InitialGap
@@ -61,8 +62,8 @@ func (p *Problem) solveQuadratic() record.Solution {
 }
 
 func (p *Problem) quadraticRoundingRates() []float64 {
-	rates := make([]float64, len(p.Bowl.B))
-	for j, b := range p.Bowl.B {
+	rates := make([]float64, len(p.Quadratic.B))
+	for j, b := range p.Quadratic.B {
 		rates[j] = 8 * roundoff * (math.Abs(b) + p.L1)
 	}
 	return rates

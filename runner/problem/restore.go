@@ -21,7 +21,8 @@ func Restore(ctx context.Context, r record.Problem) (*Problem, error) {
 		return nil, err
 	}
 	if p.Record.GraphHash != r.GraphHash && s.Graph.File != "" {
-		return nil, mistake.Errorf("%s: the graph in %s, or the data whose features it joins, has changed since the problem was stored",
+		return nil, mistake.Errorf("%s: the graph in %s, or the data whose features it joins, "+
+			"has changed since the problem was stored",
 			s.Where, s.Graph.File)
 	}
 	if p.Record.DataHash != r.DataHash || p.Record.GraphHash != r.GraphHash {
@@ -60,8 +61,8 @@ func (s Spec) explainOtherData(r record.Problem) string {
 	case Current(r) || s.Intercept && r.Optimum == nil: // without its baseline, its version cannot be told
 		return source + " has changed since the problem was stored"
 	case s.Holdout > 0 && s.Model.Classifies():
-		return "another version of tracker stored it, and held out other rows than this one, which keeps each class's " +
-			"share; run its grid again"
+		return "another version of tracker stored it, and held out other rows than this one, " +
+			"which keeps each class's share; run its grid again"
 	}
 	return "another version of tracker stored it, and either prepared " + source + " in another way or found " +
 		"other numbers there; run its grid again"

@@ -39,7 +39,9 @@ func (s *solver) gapRounding(optimum *point) float64 {
 
 // lossTerms bounds the terms that row i's loss is summed from.
 func (s *solver) lossTerms(here *point, i int) float64 {
-	z, slope, label := here.z[i], here.slopes[i], s.Data.Train.Labels[i]
+	z := here.z[i]
+	slope := here.slopes[i]
+	label := s.Data.Train.Labels[i]
 	if s.Model.merelyConvex() {
 		return math.Abs(slope) * (math.Abs(z) + math.Abs(label))
 	}
@@ -62,7 +64,7 @@ func (s *solver) weightRounding(x, slopes []float64) float64 {
 // differs from x*'s. A run can go far along collinear columns, where F changes by nothing but rounding.
 func (p *Problem) RoundingRates() []float64 {
 	x := p.Optimum()
-	if p.Bowl != nil {
+	if p.Quadratic != nil {
 		return p.quadraticRoundingRates()
 	} else if p.Classes > 0 {
 		return p.softmaxRoundingRates(x)
@@ -73,7 +75,9 @@ func (p *Problem) RoundingRates() []float64 {
 func (p *Problem) roundingRates(x, slopes, columnSizes []float64) []float64 {
 	// The errors of a sum grow as the root of its length.
 	share := 2*linalg.Collinear + float64(4*roundoff*math.Sqrt(float64(len(x))))
-	rates, slopeSize, shifts := make([]float64, len(x)), rootMeanProduct(slopes, nil), p.shifts()
+	rates := make([]float64, len(x))
+	slopeSize := rootMeanProduct(slopes, nil)
+	shifts := p.shifts()
 	for j, size := range columnSizes {
 		if shifts != nil {
 			size = linalg.Magnitude(size, shifts[j%len(shifts)])

@@ -9,8 +9,8 @@ import (
 	"tracker/runner/problem/linalg"
 )
 
-// lossless is a margin at which a row's loss is lost in rounding.
-const lossless = 45
+// separatedMargin is a margin at which a row's loss is lost in rounding.
+const separatedMargin = 45
 
 // margin is the least of the rows' margins. It is not positive if there is a penalty.
 func (s *solver) margin(here *point) float64 {
@@ -24,14 +24,14 @@ func (s *solver) margin(here *point) float64 {
 	return least
 }
 
-// beyondLoss returns a point with no loss left if every row is well on its side, and nil otherwise.
+// pastSeparation returns a point with no loss left if every row is well on its side, and nil otherwise.
 // The loss then falls to zero along the weights themselves.
-func (s *solver) beyondLoss(here *point) []float64 {
+func (s *solver) pastSeparation(here *point) []float64 {
 	margin := s.f.margin(here)
 	if !(margin >= 1) {
 		return nil
 	}
-	return here.moved(max(0, lossless/margin-1), s.Weights(here.x))
+	return here.moved(max(0, separatedMargin/margin-1), s.Weights(here.x))
 }
 
 // separate returns a stationary point at the infimum if all but a few rows can be separated, and nil
@@ -47,7 +47,7 @@ func (s *solver) separate(here *point) *point {
 	}
 	for tries := 0; tries < 4 && len(few) > 0 && len(few) <= len(labels)/16; tries++ {
 		small, columns := s.onRows(few)
-		if small.spent() {
+		if small.outOfWork() {
 			return nil
 		}
 		seen, converged := linalg.ProjectIteratively(s.ctx, small.gram(), gather(here.x, columns))
@@ -58,9 +58,11 @@ func (s *solver) separate(here *point) *point {
 		for k, j := range columns {
 			away[j] -= seen[k]
 		}
-		change, lagging := linalg.Times(s.a, away), []int(nil)
+		change := linalg.Times(s.a, away)
+		lagging := []int(nil)
 		for i, b := range labels {
-			if _, among := slices.BinarySearch(few, i); !among && s.Model.GLM.Margin(change[i], b) < 0.5 {
+			_, among := slices.BinarySearch(few, i)
+			if !among && s.Model.GLM.Margin(change[i], b) < 0.5 {
 				lagging = append(lagging, i)
 			}
 		}
@@ -82,13 +84,15 @@ func (s *solver) escape(away, change []float64, few []int, small *solver, column
 	}
 	t := 0.0
 	for i, z := range linalg.Times(s.a, x) {
-		if _, among := slices.BinarySearch(few, i); !among {
+		_, among := slices.BinarySearch(few, i)
+		if !among {
 			b := s.Data.Train.Labels[i]
-			t = max(t, (lossless-s.Model.GLM.Margin(z+s.Offset(), b))/s.Model.GLM.Margin(change[i], b))
+			t = max(t, (separatedMargin-s.Model.GLM.Margin(z+s.Offset(), b))/s.Model.GLM.Margin(change[i], b))
 		}
 	}
 	portable.AddScaled(x, t, away)
-	if far := s.at(x); far.stationary() {
+	far := s.at(x)
+	if far.stationary() {
 		return far
 	}
 	return nil

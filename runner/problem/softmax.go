@@ -12,7 +12,7 @@ import (
 	"tracker/runner/problem/linalg"
 )
 
-// softmax is the landscape of a softmax model. A point's z, slopes and curvatures go by row and then by class,
+// softmax is the smoothPart of a softmax model. A point's z, slopes and curvatures go by row and then by class,
 // and z is measured from the row's likeliest class, its top.
 type softmax struct {
 	*solver
@@ -28,7 +28,7 @@ func newSoftmax(ctx context.Context, p *Problem, narrow bool) *softmax {
 	if p.L1+p.L2 == 0 {
 		products = 1000 // most likely there is only an infimum, which more would not reach either
 	}
-	s.allowance = max(1e10, products*linalg.ClassProductWork(a, p.Classes))
+	s.workLimit = max(1e10, products*linalg.ClassProductWork(a, p.Classes))
 	s.columnSizes = slices.Repeat(columnSizes(s.gram()), p.Classes)
 	s.start = s.at(make([]float64, p.Dimension()))
 	return s
@@ -50,7 +50,8 @@ type classRows struct {
 func (p *Problem) newClassRows() *classRows {
 	n := p.Data.Train.Rows
 	r := &classRows{newRowLosses(n * p.Classes), make([]float64, n*p.Classes)}
-	r.z, r.values = make([]float64, n*p.Classes), make([]float64, n)
+	r.z = make([]float64, n*p.Classes)
+	r.values = make([]float64, n)
 	return r
 }
 
@@ -78,7 +79,9 @@ func (p *Problem) fillClasses(r *classRows, exp *losses, from int, z []float64) 
 	p.softmaxes(exp, z)
 	copy(r.shares[from*p.Classes:], z)
 	for i := from; i < from+len(z)/p.Classes; i++ {
-		outputs, shares, slopes := p.row(r.z, i), p.row(r.shares, i), p.row(z, i-from)
+		outputs := p.row(r.z, i)
+		shares := p.row(r.shares, i)
+		slopes := p.row(z, i-from)
 		top := floats.MaxIdx(outputs)
 		floats.AddConst(-outputs[top], outputs)
 		r.values[i] = portable.Log1p(sumWithout(shares, top)/shares[top]) - outputs[p.label(i)]
@@ -99,7 +102,8 @@ func sumWithout(v []float64, skipped int) (sum float64) {
 
 // fitClasses returns the losses' state at x, and ∇f(x).
 func (p *Problem) fitClasses(outputs *linalg.Outputs, x []float64) (rows *classRows, gradient []float64) {
-	rows, gradient = p.newClassRows(), make([]float64, len(x))
+	rows = p.newClassRows()
+	gradient = make([]float64, len(x))
 	baselines := p.Baselines()
 	outputs.Pass(gradient, x, func() func(int, []float64) {
 		exp := Poisson.losses()
@@ -122,7 +126,7 @@ func (s *softmax) at(x []float64) *point {
 }
 
 // exactAt is at, with the products in twice the precision.
-func (s *softmax) exactAt(x []float64) dual {
+func (s *softmax) exactAt(x []float64) dualPoint {
 	products := make([][]dd.Number, s.Classes)
 	for k, baseline := range s.Baselines() {
 		products[k] = linalg.ExactTimes(s.a, x[k*s.a.Columns:][:s.a.Columns])
@@ -130,7 +134,9 @@ func (s *softmax) exactAt(x []float64) dual {
 			products[k][i] = product.Add(dd.From(baseline))
 		}
 	}
-	rows, exp, z := s.newClassRows(), Poisson.losses(), make([]float64, s.Classes)
+	rows := s.newClassRows()
+	exp := Poisson.losses()
+	z := make([]float64, s.Classes)
 	for i := range s.a.Rows {
 		for k := range z {
 			z[k] = products[k][i].High
@@ -221,6 +227,6 @@ func (s *softmax) margin(here *point) float64 {
 }
 
 // canVanish reports whether an entry is neither its row's label nor its top.
-func (s *softmax) canVanish(here dual, entry int) bool {
+func (s *softmax) canVanish(here dualPoint, entry int) bool {
 	return here.z[entry] < 0 && entry%s.Classes != s.label(entry/s.Classes)
 }

@@ -13,7 +13,7 @@ import (
 // is the mean of KL(qᵢ‖pᵢ), which is at most Σₖ (qᵢₖ − pᵢₖ)²/pᵢₖ. So each entry counts as a row of the other models
 // does, with the weight pᵢₖ. The row's top takes what the others leave, which makes qᵢ add up to exactly 1.
 
-func (s *softmax) plainDual(here *point) dual {
+func (s *softmax) plainDual(here *point) dualPoint {
 	return s.newDual(here, s.productErrors(here.x), float64(s.a.Rows+2*s.Classes+40)*roundoff)
 }
 
@@ -23,12 +23,14 @@ func (s *softmax) productErrors(x []float64) []float64 {
 }
 
 // newDual takes the error of each row's products, or nil if they were only rounded once.
-func (s *softmax) newDual(here *point, productErrors []float64, gradientError float64) dual {
+func (s *softmax) newDual(here *point, productErrors []float64, gradientError float64) dualPoint {
 	// One class's slopes may be larger than those of all classes together are on average.
-	d := dual{point: here, weights: here.shares, gradientError: gradientError * math.Sqrt(float64(s.Classes))}
+	d := dualPoint{point: here, weights: here.shares, gradientError: gradientError * math.Sqrt(float64(s.Classes))}
 	for i := range s.a.Rows {
-		shares, top := s.row(here.shares, i), s.top(here, i)
-		common, squares := float64(roundoff*float64(2*s.Classes+16)), 0.0
+		shares := s.row(here.shares, i)
+		top := s.top(here, i)
+		common := float64(roundoff * float64(2*s.Classes+16))
+		squares := 0.0
 		if productErrors != nil {
 			common += float64(4 * productErrors[i])
 		}
@@ -50,7 +52,8 @@ func (s *softmax) newDual(here *point, productErrors []float64, gradientError fl
 // balancedGradient returns the exact gradient of some slopes, with each top's replaced by minus the sum of the others.
 func (s *softmax) balancedGradient(here *point, slope func(i, class int) dd.Number) []dd.Number {
 	return linalg.ExactGradients(s.a, s.Classes, func(slopes []dd.Number, i int) {
-		top, sum := s.top(here, i), dd.Number{}
+		top := s.top(here, i)
+		sum := dd.Number{}
 		for k := range slopes {
 			if k != top {
 				slopes[k] = slope(i, k)
@@ -79,8 +82,9 @@ func (s *softmax) centred(change []float64, rows *keptRows) []float64 {
 	return change
 }
 
-func (s *softmax) newtonCorrection(here dual, rows *keptRows) correction {
-	h, residual := s.classGram(rows.weights), slices.Clone(here.exactGradient)
+func (s *softmax) newtonCorrection(here dualPoint, rows *keptRows) correction {
+	h := s.classGram(rows.weights)
+	residual := slices.Clone(here.exactGradient)
 	if rows.changed {
 		residual = s.keptGradient(here.point, rows.slopes)
 		dd.AddScaled(residual, dd.From(s.L2), dd.Vector(here.x))
@@ -110,7 +114,8 @@ func (p *Problem) slopeLengths(slopes []float64) []float64 {
 func (p *Problem) softmaxRoundingRates(x []float64) []float64 {
 	a := &p.Data.Train.Matrix
 	rows, _ := p.fitClasses(linalg.NewOutputs(a, p.Classes), x)
-	return p.roundingRates(x, p.slopeLengths(rows.slopes), slices.Repeat(columnSizes(linalg.NewGram(a, nil)), p.Classes))
+	sizes := slices.Repeat(columnSizes(linalg.NewGram(a, nil)), p.Classes)
+	return p.roundingRates(x, p.slopeLengths(rows.slopes), sizes)
 }
 
 // gapRounding is the error to allow for in a gap that is measured near the optimum, as two losses for each row.

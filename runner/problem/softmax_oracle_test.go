@@ -1,9 +1,12 @@
 package problem
 
-// pairClasses gives the oracle a row for each row of the data and pair of classes k < l, whose product with x is zₖ − zₗ.
+// pairClasses gives the oracle a row for each row of the data and pair of classes k < l,
+// whose product with x is zₖ − zₗ.
 func (o *oracle) pairClasses() {
 	magnitudes := o.magnitudes
-	o.features, o.columns, o.magnitudes = o.columns, nil, nil
+	o.features = o.columns
+	o.columns = nil
+	o.magnitudes = nil
 	for class := range o.Classes {
 		o.magnitudes = append(o.magnitudes, magnitudes...)
 		for _, feature := range o.features {
@@ -54,7 +57,8 @@ func (o *oracle) addClassLosses(penalty number, x []number) (objective number, s
 		loss := plus(logOnePlus(less(total, exact(1))), less(z[top], z[int(label)]))
 		objective = plus(objective, over(loss, n))
 		o.eachPair(func(k, l int) {
-			slope := less(times(shares[k], exact(indicator(l == int(label)))), times(shares[l], exact(indicator(k == int(label)))))
+			slope := less(times(shares[k], exact(indicator(l == int(label)))),
+				times(shares[l], exact(indicator(k == int(label)))))
 			slopes = append(slopes, over(slope, times(total, n)))
 			curvatures = append(curvatures, over(times(shares[k], shares[l]), times(times(total, total), n)))
 		})

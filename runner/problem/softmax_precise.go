@@ -20,8 +20,8 @@ type classPairs struct {
 	pairs   [][2]int
 }
 
-// improve returns a better answer than the one given, if that needs it and can have it.
-func (s *softmax) improve(best answer) answer {
+// improve returns a better candidate than the one given, if that needs it and can have it.
+func (s *softmax) improve(best candidate) candidate {
 	if best.bound <= s.goal(best.point) || s.Dimension() > linalg.MaxFactored ||
 		s.Classes*(s.Classes-1)*max(len(s.a.Values), s.a.Rows) > maxContrasts {
 		return best
@@ -48,7 +48,8 @@ func (s *softmax) newClassPairs() *classPairs {
 // prepare returns the precise method, with so much work to spend.
 func (c *classPairs) prepare(work float64) *precise {
 	gram := linalg.NewGram(c.matrix, nil)
-	if shifts := c.shifts(); shifts != nil {
+	shifts := c.shifts()
+	if shifts != nil {
 		gram.Shifts = slices.Repeat(shifts, c.Classes)
 		floats.Scale(math.Sqrt(2/float64(c.Classes)), gram.Shifts) // a column is in that share of the rows
 	}
@@ -59,11 +60,12 @@ func (c *classPairs) prepare(work float64) *precise {
 
 // pairOf returns the row of the matrix for two classes of row i, and the sign with which it holds the first.
 func (c *classPairs) pairOf(i, k, l int) (row int, sign float64) {
-	low, high := min(k, l), max(k, l)
+	low := min(k, l)
+	high := max(k, l)
 	return i*len(c.pairs) + high*(high-1)/2 + low, math.Copysign(1, float64(l-k))
 }
 
-func (c *classPairs) newtonStep(here dual, rows *keptRows) preciseStep {
+func (c *classPairs) newtonStep(here dualPoint, rows *keptRows) preciseStep {
 	weights := make([]float64, 0, c.matrix.Rows)
 	for shares := range slices.Chunk(rows.weights, c.Classes) {
 		for _, pair := range c.pairs {
@@ -79,18 +81,19 @@ func (c *classPairs) newtonStep(here dual, rows *keptRows) preciseStep {
 }
 
 // besideTops visits each entry but the tops, with the pair that it makes with its top.
-func (c *classPairs) besideTops(here dual, visit func(entry, row int, sign float64)) {
+func (c *classPairs) besideTops(here dualPoint, visit func(entry, row int, sign float64)) {
 	for i := range c.a.Rows {
 		top := c.top(here.point, i)
 		for k := range c.Classes {
-			if row, sign := c.pairOf(i, k, top); k != top {
+			row, sign := c.pairOf(i, k, top)
+			if k != top {
 				visit(i*c.Classes+k, row, sign)
 			}
 		}
 	}
 }
 
-func (c *classPairs) greatestMove(here dual, change []float64) (most float64) {
+func (c *classPairs) greatestMove(here dualPoint, change []float64) (most float64) {
 	least := portable.Log(vanishedLoss / 100 * c.scale(here.point))
 	for entry, by := range change {
 		if here.z[entry]+max(by, 0) > least {
@@ -100,10 +103,11 @@ func (c *classPairs) greatestMove(here dual, change []float64) (most float64) {
 	return most
 }
 
-func (c *classPairs) correction(here dual, rows *keptRows, step preciseStep) correction {
+func (c *classPairs) correction(here dualPoint, rows *keptRows, step preciseStep) correction {
 	step.gap *= 2 // a top takes both its correction and what was dropped
 	step.change = c.centred(step.change, rows)
-	if seen := step.factor.RowsOutsideRank(c.precise.basis.Matrix); seen != nil {
+	seen := step.factor.RowsOutsideRank(c.precise.basis.Matrix)
+	if seen != nil {
 		c.besideTops(here, func(entry, row int, _ float64) {
 			if seen[row] && (rows.slopes[entry] != 0 || rows.weights[entry] != 0) {
 				step.change[entry] = math.NaN()

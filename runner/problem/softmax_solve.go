@@ -18,16 +18,16 @@ const maxContrasts = 8_000_000
 
 func (p *Problem) solveSoftmax(ctx context.Context, narrow bool) (solution record.Solution, notes []string) {
 	s := newSoftmax(ctx, p, narrow)
-	awaitBounds := s.startBounds()
+	awaitConstants := s.startDataConstants()
 	best := s.improve(s.certify(s.minimise()))
 	solution = s.solution(best, s.gapRounding(best.point))
-	s.findConstants(&solution, best.point, awaitBounds())
-	return solution, best.doubts(&solution)
+	s.findConstants(&solution, best.point, awaitConstants())
+	return solution, best.caveats(&solution)
 }
 
 // minimise finds x* by Newton's method in ordinary precision.
-func (s *softmax) minimise() answer {
-	found := answer{kind: record.Unique, sure: true}
+func (s *softmax) minimise() candidate {
+	found := candidate{kind: record.Unique, knownShortest: true}
 	escaping, dependent := false, false
 	if s.L1 > 0 {
 		found.point = s.dampedNewton(s.start, 1)
@@ -35,15 +35,15 @@ func (s *softmax) minimise() answer {
 		found.point, escaping = s.newton(s.start)
 	}
 	switch {
-	case !(found.objective <= s.start.objective+s.start.blur):
+	case !(found.objective <= s.start.objective+s.start.rounding):
 		found.point = s.start
 	case escaping:
 		found.kind = record.Infimum
 	case s.L2 > 0:
 	case s.L1 > 0:
-		found.point, dependent, found.sure = s.shortenLasso(found.point)
+		found.point, dependent, found.knownShortest = s.shortenLasso(found.point)
 	default:
-		found.point, found.sure = s.shortest(found.point)
+		found.point, found.knownShortest = s.shortest(found.point)
 		dependent = true
 	}
 	if dependent {
@@ -55,12 +55,13 @@ func (s *softmax) minimise() answer {
 // newton solves a problem without l1, by conjugate gradients. Like the solver's own, it reports
 // whether the iterates were escaping to infinity.
 func (s *softmax) newton(here *point) (last *point, escaping bool) {
-	start, progress := s.start.relativeResidual, s.newProgress(here)
+	start := s.start.relativeResidual
+	progress := s.newProgress(here)
 	pushed, t := 0, 1.0
 	for range maxNewtonSteps {
 		// With l2, the gradient bounds the gap. So much of it may be left.
 		enough := math.Sqrt(s.L2*s.goal(here)) / portable.Norm(here.gradient)
-		if here.relativeResidual == 0 || enough >= 1 || s.spent() {
+		if here.relativeResidual == 0 || enough >= 1 || s.outOfWork() {
 			break
 		}
 		before, work := here, s.work
@@ -71,20 +72,23 @@ func (s *softmax) newton(here *point) (last *point, escaping bool) {
 		step := s.solve(s.classGram(here.shares), here, here.gradient, tolerance)
 		floats.Scale(-1, step)
 		change := s.times(here, step)
-		if entry, found := pushedRow(here, change); found && s.L2 == 0 {
+		entry, found := pushedRow(here, change)
+		if found && s.L2 == 0 {
 			pushed, escaping = entry, true
 		} else if largest(change) < 1e-4 && here.curvatures[pushed] > 1e-11 {
 			escaping = false
 		}
 		t = s.lineSearch(here, step, change, (s.L2 > 0 || t <= 1) && here.relativeResidual > 100*stationaryResidual)
 		here = s.at(here.moved(t, step))
-		if far := s.beyondLoss(here); far != nil {
+		far := s.pastSeparation(here)
+		if far != nil {
 			return s.at(far), true
 		}
-		if progress.stalled(here) || t == 0 || here.settled(before) && !(escaping && here.objective < before.objective) {
+		stillFalling := escaping && here.objective < before.objective
+		if progress.stalled(here) || t == 0 || here.settled(before) && !stillFalling {
 			break
 		}
-		if s.L2 == 0 && t <= 1 && s.hopeless(before, here, work) {
+		if s.L2 == 0 && t <= 1 && s.tooSlow(before, here, work) {
 			break
 		}
 	}
@@ -102,22 +106,26 @@ func (s *softmax) centre(x []float64) {
 	}
 }
 
-// shortest returns the minimiser of least norm without a penalty, given one that is centred, and whether it is sure of it.
-func (s *softmax) shortest(here *point) (shortest *point, sure bool) {
+// shortest returns the minimiser of least norm without a penalty, given one that is centred, and whether that is
+// certain.
+func (s *softmax) shortest(here *point) (shortest *point, knownShortest bool) {
 	if !here.stationary() || s.narrow && s.factor().Rank() == s.a.Columns {
 		return here, here.stationary()
 	}
 	var x []float64
 	for weights := range slices.Chunk(here.x, s.a.Columns) {
-		converged := true
 		if s.narrow {
-			weights = s.rowSpace().Project(weights)
-		} else if weights, converged = linalg.ProjectIteratively(s.ctx, s.gram(), weights); !converged {
+			x = append(x, s.rowSpace().Project(weights)...)
+			continue
+		}
+		projected, converged := linalg.ProjectIteratively(s.ctx, s.gram(), weights)
+		if !converged {
 			return here, false
 		}
-		x = append(x, weights...)
+		x = append(x, projected...)
 	}
-	if shortest, _ = s.newton(s.at(x)); !shortest.stationary() { // the projection cost a few digits
+	shortest, _ = s.newton(s.at(x))
+	if !shortest.stationary() { // the projection cost a few digits
 		return here, false
 	}
 	return shortest, true
@@ -139,11 +147,12 @@ func (s *softmax) tiedColumns(tied []int) *dataset.Matrix {
 }
 
 // findConstants fills in L, L_max, μ and the extreme curvatures.
-func (s *softmax) findConstants(solution *record.Solution, optimum *point, b bounds) {
+func (s *softmax) findConstants(solution *record.Solution, optimum *point, b dataConstants) {
 	solution.Smoothness = float64(s.Model.MaxCurvature*b.greatest) + s.L2
 	solution.RowSmoothness = float64(s.Model.MaxCurvature*slices.Max(b.rowLengths)) + s.L2
 	solution.StrongConvexity = s.L2
-	solution.LeastCurvature, solution.GreatestCurvature = math.NaN(), math.NaN()
+	solution.LeastCurvature = math.NaN()
+	solution.GreatestCurvature = math.NaN()
 	if solution.Case == record.Infimum {
 		return
 	}

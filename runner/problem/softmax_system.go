@@ -36,11 +36,13 @@ func (s *softmax) renewFactors(h *linalg.ClassGram, here *point) (cost float64) 
 	cost = s.factoringCost()
 	switch {
 	case float64(s.products) >= cost:
-		s.factors, s.products = []*linalg.Factor{s.factorWhole(h, s.L2)}, 0
+		s.factors = []*linalg.Factor{s.factorWhole(h, s.L2)}
+		s.products = 0
 	case math.IsInf(cost, 1) && s.narrow && s.Dimension()*s.a.Columns <= maxBlockEntries:
 		cost = linalg.BlocksCost(s.a, s.Classes)
 		if float64(s.products) >= cost {
-			s.factors, s.products = h.FactorBlocks(s.ctx, s.L2), 0
+			s.factors = h.FactorBlocks(s.ctx, s.L2)
+			s.products = 0
 		} else if here.relativeResidual < 1e-4 {
 			s.products = 0 // with few steps left to repay them, one system alone must cost as much
 		}
@@ -57,9 +59,10 @@ func (s *softmax) factorWhole(h *linalg.ClassGram, ridge float64) *linalg.Factor
 
 // solve solves a system with h + l2·I, where h is the Hessian here or near here.
 func (s *softmax) solve(h *linalg.ClassGram, here *point, rhs []float64, tolerance float64) []float64 {
-	patience := h.Patience()
-	if cost := s.renewFactors(h, here); len(s.factors) != s.Classes { // a stale factor is soon renewed instead
-		patience = int(min(float64(patience), 30+2*cost))
+	maxProducts := h.MaxProducts()
+	cost := s.renewFactors(h, here)
+	if len(s.factors) != s.Classes { // a stale factor is soon renewed instead
+		maxProducts = int(min(float64(maxProducts), 30+2*cost))
 	}
 	apply := func(dst, v []float64) {
 		s.products++
@@ -72,7 +75,7 @@ func (s *softmax) solve(h *linalg.ClassGram, here *point, rhs []float64, toleran
 	return linalg.ConjugateGradients(s.ctx, apply, func(dst, v []float64) {
 		inverse(dst, v)
 		s.centre(dst)
-	}, rhs, tolerance, patience)
+	}, rhs, tolerance, maxProducts)
 }
 
 func (s *softmax) approximateInverse(h *linalg.ClassGram, here *point) linalg.Operator {
@@ -93,7 +96,8 @@ func (s *softmax) sharedFactor(here *point) *linalg.Factor {
 	// Most directions have less than the mean curvature, which a few rows of each class make up.
 	ridge := 3 * s.L2 * float64(len(here.curvatures)) / max(portable.Total(here.curvatures), 1e-100)
 	if s.shared == nil || ridge > 3*s.sharedRidge {
-		s.shared, s.sharedRidge = s.gram().Factor(s.ctx, ridge, s.a.Columns, linalg.Lenient), ridge
+		s.shared = s.gram().Factor(s.ctx, ridge, s.a.Columns, linalg.LoosePivot)
+		s.sharedRidge = ridge
 	}
 	return s.shared
 }

@@ -22,7 +22,9 @@ import (
 // awkwardClasses draws a small table of awkward columns. A strong signal leaves some classes separable.
 func awkwardClasses(t *testing.T, seed int) Spec {
 	random, columns := rand.New(rand.NewPCG(uint64(seed), 13)), table{}
-	n, width, classes := pick(random, 6, 20, 20, 40), pick(random, 1, 2, 3, 5), pick(random, 2, 3, 3, 4)
+	n := pick(random, 6, 20, 20, 40)
+	width := pick(random, 1, 2, 3, 5)
+	classes := pick(random, 2, 3, 3, 4)
 	columns.add(n, func(int) float64 { return random.NormFloat64() })
 	for len(columns) < width {
 		columns.addAwkward(random, n)
@@ -58,7 +60,8 @@ func TestAwkwardClassesAreNeverCertifiedAndWrong(t *testing.T) {
 			}
 			t.Logf("%d × %d × %d, l2 %g, l1 %g: %s, %v, within %g", p.Record.Rows, p.Columns(), p.Classes, p.L2, p.L1,
 				p.Record.Case, p.Record.Certified, p.Record.GapBound)
-			if counts[string(p.Record.Case)]++; !p.Record.Certified {
+			counts[string(p.Record.Case)]++
+			if !p.Record.Certified {
 				counts["uncertified"]++
 				if !strings.Contains(strings.Join(p.Record.Notes, " "), "could not certify") {
 					t.Errorf("the notes are %q", p.Record.Notes)
@@ -67,7 +70,8 @@ func TestAwkwardClassesAreNeverCertifiedAndWrong(t *testing.T) {
 			checkAgainstOracle(t, p)
 		})
 	}
-	if t.Log(counts); counts["uncertified"] > max(1, tables/50) {
+	t.Log(counts)
+	if counts["uncertified"] > max(1, tables/50) {
 		t.Errorf("too many tables were not certified: %v", counts)
 	}
 }
@@ -75,7 +79,8 @@ func TestAwkwardClassesAreNeverCertifiedAndWrong(t *testing.T) {
 func TestSoftmaxBoundsHoldAwayFromTheOptimum(t *testing.T) {
 	for seed := *firstTable; seed < *firstTable+*awkwardTables/6; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			p, random := load(t, awkwardClasses(t, seed)), rand.New(rand.NewPCG(uint64(seed), 14))
+			p := load(t, awkwardClasses(t, seed))
+			random := rand.New(rand.NewPCG(uint64(seed), 14))
 			o := newOracle(p)
 			if o.mended || p.Solve(t.Context()) != nil {
 				t.Skip("its F* is known only to the rounding of the data")
@@ -90,7 +95,9 @@ func TestSoftmaxBoundsHoldAwayFromTheOptimum(t *testing.T) {
 				}
 				objective, _, _ := o.at(exactVector(x))
 				gap, here := rounded(less(objective, infimum)), s.exactAt(x)
-				bounds := map[string]float64{"without a system": s.boundWithoutSystem(here), "precise": precise.bound(here)}
+				bounds := map[string]float64{
+					"without a system": s.boundWithoutSystem(here), "precise": precise.bound(here),
+				}
 				if p.L2 > 0 {
 					bounds["plain"] = s.boundByPenalty(s.plainDual(s.at(x)))
 				}
@@ -119,8 +126,10 @@ func TestTwoClassesAgreeWithLogistic(t *testing.T) {
 		s.Model, s.L2.Weight = Softmax, 2*s.L2.Weight
 		two := solved(t, s)
 		a, b := one.Record, two.Record
-		if math.Abs(a.OptimalObjective-b.OptimalObjective) > 1e-12 || (a.Case == record.Infimum) != (b.Case == record.Infimum) {
-			t.Errorf("seed %d: F* is %v (%s), and logistic's %v (%s)", seed, b.OptimalObjective, b.Case, a.OptimalObjective, a.Case)
+		if math.Abs(a.OptimalObjective-b.OptimalObjective) > 1e-12 ||
+			(a.Case == record.Infimum) != (b.Case == record.Infimum) {
+			t.Errorf("seed %d: F* is %v (%s), and logistic's %v (%s)",
+				seed, b.OptimalObjective, b.Case, a.OptimalObjective, a.Case)
 		}
 		near(t, "L", b.Smoothness, 2*a.Smoothness, 1e-9)
 		near(t, "L_max", b.RowSmoothness, 2*a.RowSmoothness, 1e-12)
@@ -130,7 +139,8 @@ func TestTwoClassesAgreeWithLogistic(t *testing.T) {
 		near(t, "the greatest curvature", b.GreatestCurvature, 2*a.GreatestCurvature, 1e-6)
 		w, x := one.Optimum(), two.Optimum()
 		floats.Scale(0.5, w)
-		if off := floats.Distance(x, slices.Concat(floats.ScaleTo(make([]float64, len(w)), -1, w), w), 2); off > 1e-6*floats.Norm(x, 2) {
+		off := floats.Distance(x, slices.Concat(floats.ScaleTo(make([]float64, len(w)), -1, w), w), 2)
+		if off > 1e-6*floats.Norm(x, 2) {
 			t.Errorf("seed %d: the weights are %v, and half of logistic's %v", seed, x, w)
 		}
 	}
@@ -186,7 +196,8 @@ func TestIteratingOnSoftmaxAgreesWithFactoring(t *testing.T) {
 func TestManyWeightsArePreconditionedByClass(t *testing.T) {
 	spec := Spec{Model: Softmax, Rows: 400, Features: 64, Classes: 40, Scale: "columns", L2: fixed(1e-4)}
 	s := newSoftmax(t.Context(), load(t, spec), true)
-	if found := s.certify(s.minimise()); !s.certified(found) || len(s.factors) != s.Classes {
+	found := s.certify(s.minimise())
+	if !s.certified(found) || len(s.factors) != s.Classes {
 		t.Errorf("the bound is %g, with %d factors", found.bound, len(s.factors))
 	}
 }
@@ -240,11 +251,13 @@ func TestSoftmaxCanBeCancelledAtAnyMoment(t *testing.T) {
 func TestClassBaselines(t *testing.T) {
 	s := Spec{Model: Softmax, Data: write(t, "t.csv", "x,y\n1,b\n2,a\n3,b\n4,c\n"), Intercept: true, L2: fixed(0.1)}
 	p := solved(t, s)
-	weights, start := p.Weights(make([]float64, p.Dimension())), p.Gradient(make([]float64, p.Dimension()))
+	weights := p.Weights(make([]float64, p.Dimension()))
+	start := p.Gradient(make([]float64, p.Dimension()))
 	for k, share := range []float64{0.25, 0.5, 0.25} {
 		near(t, "the intercept at x₀", weights[2*k+1], math.Log(share), 1e-15)
 		stored := p.Record.Optimum[2*k+1]
-		if stored.Name != "abc"[k:k+1]+": intercept" || stored.Baseline != weights[2*k+1] || math.Abs(start[2*k+1]) > 1e-15 {
+		if stored.Name != "abc"[k:k+1]+": intercept" || stored.Baseline != weights[2*k+1] ||
+			math.Abs(start[2*k+1]) > 1e-15 {
 			t.Errorf("class %d has the intercept %+v, and its gradient at x₀ is %g", k, stored, start[2*k+1])
 		}
 	}
@@ -267,11 +280,13 @@ func TestSyntheticClassesFollowTheirModel(t *testing.T) {
 			t.Errorf("weight %d is %.3f, and was drawn as %.3f", j, x, want)
 		}
 	}
-	if got := p.Record.DataHash[:16]; got != "bbbd7d0b9a669b28" {
+	got := p.Record.DataHash[:16]
+	if got != "bbbd7d0b9a669b28" {
 		t.Errorf("the data's hash starts with %s", got)
 	}
 	s.Rows, s.Classes = 5, 9
-	if _, err := Load(t.Context(), s); err == nil || !strings.Contains(err.Error(), "of the 9 classes") {
+	_, err := Load(t.Context(), s)
+	if err == nil || !strings.Contains(err.Error(), "of the 9 classes") {
 		t.Errorf("too few rows gave the error %v", err)
 	}
 }

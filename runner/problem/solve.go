@@ -21,7 +21,7 @@ func (p *Problem) Solve(ctx context.Context) error {
 	var solution record.Solution
 	var notes []string
 	var refusal error
-	if p.Bowl != nil {
+	if p.Quadratic != nil {
 		solution = p.solveQuadratic()
 	} else if p.Classes > 0 {
 		solution, notes = p.solveSoftmax(ctx, linalg.Narrow(&p.Data.Train.Matrix))
@@ -41,33 +41,33 @@ func (p *Problem) Solve(ctx context.Context) error {
 	return nil
 }
 
-// answer is a candidate for x*.
-type answer struct {
+// candidate is a point that may be x*.
+type candidate struct {
 	*point
-	kind  record.Case
-	sure  bool    // that it is the only or the shortest minimiser
-	bound float64 // on F(x) − inf F
+	kind          record.Case
+	knownShortest bool    // that it is the only or the shortest minimiser
+	bound         float64 // on F(x) − inf F
 }
 
 func (p *Problem) solveData(ctx context.Context, narrow bool) (solution record.Solution, notes []string, err error) {
 	s := newSolver(ctx, p, narrow)
-	awaitBounds := s.startBounds()
+	awaitConstants := s.startDataConstants()
 	best := s.search()
 	if p.Model.merelyConvex() {
 		// A slope that has all but levelled off may be rounded by more than any nearby z explains.
 		best.bound += float64(4 * roundoff * best.objective)
-	} else if !s.certified(best) && s.a.Columns <= alwaysSettled && p.Graph == nil {
-		awaitBounds()
+	} else if !s.certified(best) && s.a.Columns <= fewColumns && p.Graph == nil {
+		awaitConstants()
 		return solution, nil, s.refusal(best.x)
 	}
 
 	solution = s.solution(best, s.gapRounding(best.point))
-	s.findConstants(&solution, best.point, awaitBounds)
-	return solution, best.doubts(&solution), nil
+	s.findConstants(&solution, best.point, awaitConstants)
+	return solution, best.caveats(&solution), nil
 }
 
-// solution is the record of an answer, without the constants.
-func (s *solver) solution(best answer, gapRounding float64) record.Solution {
+// solution is the record of a candidate, without the constants.
+func (s *solver) solution(best candidate, gapRounding float64) record.Solution {
 	solution := record.Solution{
 		Case:             best.kind,
 		Certified:        s.certified(best),
@@ -84,27 +84,30 @@ func (s *solver) solution(best answer, gapRounding float64) record.Solution {
 	return solution
 }
 
-func (a answer) doubts(solution *record.Solution) []string {
-	if !a.sure && (solution.Certified || a.kind == record.LeastNorm) {
-		return []string{"If several points minimise F, x* may not be the one of least norm: the solver could not settle that."}
+func (a candidate) caveats(solution *record.Solution) []string {
+	if !a.knownShortest && (solution.Certified || a.kind == record.LeastNorm) {
+		return []string{
+			"If several points minimise F, x* may not be the one of least norm: the solver could not settle that.",
+		}
 	}
 	return nil
 }
 
-// search tries ever slower methods until one gives a certified answer.
-func (s *solver) search() answer {
+// search tries ever slower methods until one gives a certified candidate.
+func (s *solver) search() candidate {
 	if s.Graph != nil {
 		return s.withGraph().search()
 	}
-	methods := []func() (answer, bool){s.minimise}
+	methods := []func() (candidate, bool){s.minimise}
 	if s.interpolable() && s.Model.Classifies() {
 		methods = append(methods, s.interpolate) // separating is quicker, where it works
 	} else if s.interpolable() {
 		methods = slices.Insert(methods, 0, s.interpolate)
 	}
-	best := answer{point: s.start, kind: record.Unique, bound: math.Inf(1)}
+	best := candidate{point: s.start, kind: record.Unique, bound: math.Inf(1)}
 	for _, method := range methods {
-		if found, ok := method(); ok {
+		found, ok := method()
+		if ok {
 			found = s.certify(found)
 			if found.bound <= best.bound {
 				best = found
@@ -122,7 +125,7 @@ func (s *solver) search() answer {
 }
 
 // minimise finds x* by Newton's method in ordinary precision. It reports false if that went astray.
-func (s *solver) minimise() (found answer, ok bool) {
+func (s *solver) minimise() (found candidate, ok bool) {
 	var optimum *point
 	escaping := false
 	if s.L1 > 0 {
@@ -130,24 +133,24 @@ func (s *solver) minimise() (found answer, ok bool) {
 	} else {
 		optimum, escaping = s.smooth(s.start)
 	}
-	if !(optimum.objective <= s.start.objective+s.start.blur) {
+	if !(optimum.objective <= s.start.objective+s.start.rounding) {
 		return found, false
 	}
 	if escaping {
-		return answer{point: optimum, kind: record.Infimum, sure: true}, true
+		return candidate{point: optimum, kind: record.Infimum, knownShortest: true}, true
 	}
-	dependent, sure := false, true
+	dependent, knownShortest := false, true
 	switch {
 	case s.L2 > 0:
 	case s.L1 > 0:
-		optimum, dependent, sure = s.shortenLasso(optimum)
+		optimum, dependent, knownShortest = s.shortenLasso(optimum)
 	case s.narrow:
 		dependent = s.factor().Rank() < s.a.Columns
 	default:
-		optimum, dependent, sure = s.shortestWide(optimum)
+		optimum, dependent, knownShortest = s.shortestWide(optimum)
 	}
 	if dependent {
-		return answer{point: optimum, kind: record.LeastNorm, sure: sure}, true
+		return candidate{point: optimum, kind: record.LeastNorm, knownShortest: knownShortest}, true
 	}
-	return answer{point: optimum, kind: record.Unique, sure: sure}, true
+	return candidate{point: optimum, kind: record.Unique, knownShortest: knownShortest}, true
 }

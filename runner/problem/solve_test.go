@@ -48,7 +48,9 @@ func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN
 // awkwardProblem draws data that is tall or wide, dense or sparse, in mixed units, and with columns that repeat.
 func awkwardProblem(t *testing.T, random *rand.Rand) *Problem {
 	n, d := pick(random, 1, 3, 12, 40, 150), pick(random, 1, 2, 10, 30, 70)
-	density, spread, repeats := pick(random, 1, 1, 0.3, 0.05), pick(random, 0.0, 0, 1, 3), pick(random, 0, 0, 0.2)
+	density := pick(random, 1, 1, 0.3, 0.05)
+	spread := pick(random, 0.0, 0, 1, 3)
+	repeats := pick(random, 0, 0, 0.2)
 	a := mat.NewDense(n, d, nil)
 	for j := range d {
 		unit, binary := math.Pow(10, spread*(2*random.Float64()-1)), random.IntN(4) == 0
@@ -69,7 +71,8 @@ func awkwardProblem(t *testing.T, random *rand.Rand) *Problem {
 	labels := make([]float64, n)
 	for i := range labels {
 		labels[i] = map[*Model]float64{
-			Linear: float64(size) * random.NormFloat64(), Logistic: float64(random.IntN(2)), Poisson: float64(random.IntN(size)),
+			Linear: float64(size) * random.NormFloat64(), Logistic: float64(random.IntN(2)),
+			Poisson: float64(random.IntN(size)),
 		}[model]
 	}
 	return fromRows(t, model, a, labels, pick(random, 0, 0, 1e-8, 0.1), pick(random, 0, 0, 1e-4, 0.03))
@@ -83,7 +86,8 @@ func TestRandomProblemsAreSolved(t *testing.T) {
 			checkOptimal(t, certified(t, p))
 			r := p.Record
 			if !(r.StrongConvexity <= r.Smoothness && r.Smoothness <= r.RowSmoothness*(1+1e-12)) {
-				t.Errorf("μ = %g, L = %g and L_max = %g are out of order", r.StrongConvexity, r.Smoothness, r.RowSmoothness)
+				t.Errorf("μ = %g, L = %g and L_max = %g are out of order",
+					r.StrongConvexity, r.Smoothness, r.RowSmoothness)
 			}
 		})
 	}
@@ -105,10 +109,12 @@ func TestConstantsAreTheHessiansEigenvalues(t *testing.T) {
 		t.Run(fmt.Sprintf("%s %d×%d", s.Model, s.Rows, s.Features), func(t *testing.T) {
 			p := solved(t, s)
 			a, x := asDense(p), p.Optimum()
-			atOptimum, bound := func(z float64) float64 { return 1 }, func(float64) float64 { return 1 }
+			atOptimum := func(z float64) float64 { return 1 }
+			bound := func(float64) float64 { return 1 }
 			switch s.Model {
 			case Logistic:
-				atOptimum, bound = func(z float64) float64 { return 1 / (2 + 2*math.Cosh(z)) }, func(float64) float64 { return 0.25 }
+				atOptimum = func(z float64) float64 { return 1 / (2 + 2*math.Cosh(z)) }
+				bound = func(float64) float64 { return 0.25 }
 			case Poisson:
 				atOptimum = func(z float64) float64 { return math.Exp(z + p.Baseline) }
 				bound = func(float64) float64 { return math.Exp(p.Baseline) }
@@ -149,7 +155,9 @@ func TestConstantsAreTheHessiansEigenvalues(t *testing.T) {
 
 func TestLeastNormIsThePseudoInverses(t *testing.T) {
 	for _, shape := range [][3]int{{40, 12, 9}, {40, 12, 3}, {20, 60, 20}, {20, 700, 15}, {500, 350, 200}} {
-		n, d, rank := shape[0], shape[1], shape[2]
+		n := shape[0]
+		d := shape[1]
+		rank := shape[2]
 		random := stream(1, 1)
 		var a mat.Dense
 		a.Mul(mat.NewDense(n, rank, normals(random, n*rank)), mat.NewDense(rank, d, normals(random, rank*d)))
@@ -160,7 +168,8 @@ func TestLeastNormIsThePseudoInverses(t *testing.T) {
 		var want mat.VecDense
 		svd.SolveVecTo(&want, mat.NewVecDense(n, labels), rank)
 		if p.Record.Case != record.LeastNorm || !floats.EqualApprox(p.Optimum(), want.RawVector().Data, 1e-12) {
-			t.Errorf("%v: the case is %q, and x* is off by %g", shape, p.Record.Case, floats.Distance(p.Optimum(), want.RawVector().Data, 2))
+			t.Errorf("%v: the case is %q, and x* is off by %g",
+				shape, p.Record.Case, floats.Distance(p.Optimum(), want.RawVector().Data, 2))
 		}
 	}
 }
@@ -171,7 +180,8 @@ func TestRepeatedColumnsShareTheirWeight(t *testing.T) {
 		features int
 		l1       float64
 	}{{Logistic, 5, 0}, {Poisson, 5, 0}, {Linear, 5, 0.01}, {Logistic, 5, 0.001}, {Poisson, 305, 0}} {
-		single := solved(t, Spec{Model: c.model, Rows: 4000, Features: c.features, Density: 4 / float64(c.features), L1: fixed(c.l1)})
+		single := solved(t, Spec{Model: c.model, Rows: 4000, Features: c.features, Density: 4 / float64(c.features),
+			L1: fixed(c.l1)})
 		// A column that is doubled in size takes twice the weight, unless l1 gives it all.
 		multiple := 2.0
 		if c.l1 > 0 {
@@ -184,8 +194,10 @@ func TestRepeatedColumnsShareTheirWeight(t *testing.T) {
 		want := slices.Concat(single.Optimum(), single.Optimum())
 		floats.Scale(1/(1+multiple*multiple), want)
 		floats.Scale(multiple, want[c.features:])
-		if single.Record.Case != record.Unique || double.Record.Case != record.LeastNorm || !floats.EqualApprox(double.Optimum(), want, 1e-11) {
-			t.Errorf("%v: the cases are %q and %q, and x* is off by %g", c, single.Record.Case, double.Record.Case, floats.Distance(double.Optimum(), want, 2))
+		if single.Record.Case != record.Unique || double.Record.Case != record.LeastNorm ||
+			!floats.EqualApprox(double.Optimum(), want, 1e-11) {
+			t.Errorf("%v: the cases are %q and %q, and x* is off by %g",
+				c, single.Record.Case, double.Record.Case, floats.Distance(double.Optimum(), want, 2))
 		}
 	}
 }
@@ -193,8 +205,10 @@ func TestRepeatedColumnsShareTheirWeight(t *testing.T) {
 func TestShortestLassoRespectsSigns(t *testing.T) {
 	// The third column is the mean of the others, so x = (3.9 − t, 0.4 − t, 2t) is optimal for 0 ≤ t ≤ 0.4.
 	// Without that limit the shortest would have t = 0.72.
-	p := certified(t, fromRows(t, Linear, mat.NewDense(2, 3, []float64{1, 0, 0.5, 0, 1, 0.5}), []float64{4, 0.5}, 0, 0.05))
-	if x := p.Optimum(); p.Record.Case != record.LeastNorm || !floats.EqualApprox(x, []float64{3.5, 0, 0.8}, 1e-13) {
+	p := certified(t, fromRows(t, Linear, mat.NewDense(2, 3, []float64{1, 0, 0.5, 0, 1, 0.5}), []float64{4, 0.5}, 0,
+		0.05))
+	x := p.Optimum()
+	if p.Record.Case != record.LeastNorm || !floats.EqualApprox(x, []float64{3.5, 0, 0.8}, 1e-13) {
 		t.Errorf("the case is %q and x* is %v", p.Record.Case, x)
 	}
 }
@@ -204,7 +218,8 @@ func TestIllConditionedLeastSquares(t *testing.T) {
 		p := solved(t, Spec{Model: Linear, Rows: 60, Features: 40, Condition: condition})
 		truth := normals(stream(0, weightStream), 40)
 		if p.Record.Case != record.Unique || !floats.EqualApprox(p.Optimum(), truth, 1e-15*condition) {
-			t.Errorf("condition %g: the case is %q, and x* is off by %g", condition, p.Record.Case, floats.Distance(p.Optimum(), truth, 2))
+			t.Errorf("condition %g: the case is %q, and x* is off by %g",
+				condition, p.Record.Case, floats.Distance(p.Optimum(), truth, 2))
 		}
 		near(t, "μ", p.Record.StrongConvexity, 1.0/60, 1e-14*condition)
 	}
@@ -221,7 +236,8 @@ func TestPoissonInfimumOfThePapersProblem(t *testing.T) {
 		}
 		near(t, "the infimum", p.Record.OptimalObjective, want, 3e-15)
 		notes := strings.Join(p.Record.Notes, "\n")
-		if p.Record.Case != record.Infimum || !strings.Contains(notes, "zero counts") || !strings.Contains(notes, "no global L") {
+		if p.Record.Case != record.Infimum || !strings.Contains(notes, "zero counts") ||
+			!strings.Contains(notes, "no global L") {
 			t.Errorf("the case is %q with the notes %q", p.Record.Case, notes)
 		}
 	}
@@ -263,14 +279,17 @@ func TestOrdinaryBoundsAreFarBelowAnyTolerance(t *testing.T) {
 	} {
 		r := solved(t, c.spec).Record
 		if !(r.GapBound <= c.most*r.InitialGap && r.GapRounding <= 1e-12*r.InitialGap) {
-			t.Errorf("%+v: the bound is %g, the rounding %g and the initial gap %g", c.spec, r.GapBound, r.GapRounding, r.InitialGap)
+			t.Errorf("%+v: the bound is %g, the rounding %g and the initial gap %g",
+				c.spec, r.GapBound, r.GapRounding, r.InitialGap)
 		}
 	}
 }
 
 func TestQuadratic(t *testing.T) {
 	p := solved(t, Spec{Model: Quadratic, Features: 100, Condition: 10})
-	if r := p.Record; r.Smoothness != 10 || r.StrongConvexity != 1 || r.Rows != 0 || r.Features != 100 || r.InitialGap != -r.OptimalObjective {
+	r := p.Record
+	if r.Smoothness != 10 || r.StrongConvexity != 1 || r.Rows != 0 || r.Features != 100 ||
+		r.InitialGap != -r.OptimalObjective {
 		t.Errorf("the record is %+v", r)
 	}
 	if !floats.EqualApprox(p.Optimum(), normals(stream(0, weightStream), 100), 1e-15) {
@@ -283,11 +302,11 @@ func TestQuadratic(t *testing.T) {
 		if x[j] == 0 && math.Abs(g) > 2 || x[j] != 0 && math.Abs(g+0.5*x[j]+math.Copysign(2, x[j])) > 1e-14 {
 			t.Errorf("weight %d is not optimal", j)
 		}
-		objective += (p.Bowl.Eigenvalues[j]+0.5)*x[j]*x[j]/2 - p.Bowl.B[j]*x[j] + 2*math.Abs(x[j])
+		objective += (p.Quadratic.Eigenvalues[j]+0.5)*x[j]*x[j]/2 - p.Quadratic.B[j]*x[j] + 2*math.Abs(x[j])
 	}
 	near(t, "F*", p.Record.OptimalObjective, objective, 1e-14)
 
-	r := solved(t, Spec{Model: Quadratic, Eigenvalues: []float64{3, 0, 2}}).Record
+	r = solved(t, Spec{Model: Quadratic, Eigenvalues: []float64{3, 0, 2}}).Record
 	if r.Case != record.LeastNorm || r.Optimum[1].Value != 0 || r.StrongConvexity != 0 || r.LeastCurvature != 2 {
 		t.Errorf("with a zero eigenvalue the record is %+v", r)
 	}
@@ -307,7 +326,8 @@ func TestRoot(t *testing.T) {
 		want.Mul(a.T(), a)
 		for j := range d {
 			for k := range d {
-				if math.Abs(float64(n)*got.At(j, k)-want.At(j, k)) > 1e-13*math.Sqrt(want.At(j, j)*want.At(k, k)) || k < j && j < n && r.At(j, k) != 0 {
+				off := math.Abs(float64(n)*got.At(j, k) - want.At(j, k))
+				if off > 1e-13*math.Sqrt(want.At(j, j)*want.At(k, k)) || k < j && j < n && r.At(j, k) != 0 {
 					t.Fatalf("seed %d: entry %d, %d is wrong", seed, j, k)
 				}
 			}
@@ -322,7 +342,8 @@ func TestRootResolvesNearlyCollinearColumns(t *testing.T) {
 	var image mat.VecDense
 	image.MulVec(r, mat.NewVecDense(3, []float64{1, -1, 0}))
 	near(t, "‖Re‖", image.Norm(2), tiny/2, 1e-5)
-	if image.MulVec(r, mat.NewVecDense(3, []float64{2, 0, -1})); image.Norm(2) > 1e-14 {
+	image.MulVec(r, mat.NewVecDense(3, []float64{2, 0, -1}))
+	if image.Norm(2) > 1e-14 {
 		t.Errorf("a null vector's image has the length %g", image.Norm(2))
 	}
 }
@@ -406,7 +427,8 @@ func TestIteratingAgreesWithFactoring(t *testing.T) {
 		if !got.Certified && want.GreatestCurvature > 1e6*want.LeastCurvature {
 			continue // it may give up on a hard problem, but must say so
 		}
-		if !got.Certified || math.Abs(got.OptimalObjective-want.OptimalObjective) > 1e-12*(want.InitialGap+math.Abs(want.OptimalObjective)) ||
+		off := math.Abs(got.OptimalObjective - want.OptimalObjective)
+		if !got.Certified || off > 1e-12*(want.InitialGap+math.Abs(want.OptimalObjective)) ||
 			(got.Case == record.Infimum) != (want.Case == record.Infimum) {
 			t.Errorf("seed %d: F* is %v (%s, certified %v), want %v (%s)",
 				seed, got.OptimalObjective, got.Case, got.Certified, want.OptimalObjective, want.Case)
@@ -440,10 +462,11 @@ func TestCostlyStepsMustKeepAPaceThatEndsCertified(t *testing.T) {
 	for _, c := range []struct {
 		work          int
 		before, after float64
-		hopeless      bool
+		tooSlow       bool
 	}{{200, 1, 1e-3, false}, {200, 1e-7, 5e-8, true}, {20, 1e-7, 1e-7, false}, {900, 1e-12, 1e-12, false}} {
-		b := budget{work: c.work, allowance: 1000}
-		if got := b.hopeless(&point{relativeResidual: c.before}, &point{relativeResidual: c.after}, 0); got != c.hopeless {
+		b := budget{work: c.work, workLimit: 1000}
+		got := b.tooSlow(&point{relativeResidual: c.before}, &point{relativeResidual: c.after}, 0)
+		if got != c.tooSlow {
 			t.Errorf("%+v: hopeless is %v", c, got)
 		}
 	}

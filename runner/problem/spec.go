@@ -120,7 +120,8 @@ func (s Spec) check() error {
 	if err := s.checkFused(); err != nil {
 		return err
 	}
-	rows, features := float64(s.Rows), float64(max(s.Features, len(s.Eigenvalues)))
+	rows := float64(s.Rows)
+	features := float64(max(s.Features, len(s.Eigenvalues)))
 	values := rows * features
 	if s.sparse() && s.Condition == 0 {
 		values *= s.Density
@@ -143,7 +144,8 @@ func (s Spec) check() error {
 	case rows*float64(s.Teacher) > MaxSyntheticValues:
 		return pastLimit("rows × teacher", rows*float64(s.Teacher), MaxSyntheticValues)
 	case s.Condition > 0 && values*min(rows, features) > MaxConditionedWork:
-		return pastLimit("with a condition, rows × features × the lesser of the two", values*min(rows, features), MaxConditionedWork)
+		return pastLimit("with a condition, rows × features × the lesser of the two",
+			values*min(rows, features), MaxConditionedWork)
 	}
 	return nil
 }

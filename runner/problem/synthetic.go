@@ -67,14 +67,17 @@ func syntheticMatrix(ctx context.Context, s Spec) *dataset.Matrix {
 
 // fillSparse makes each entry non-zero with the probability density, by drawing the gaps between them.
 func fillSparse(m *dataset.Matrix, density float64, random *rand.Rand) {
-	deviation, rate := 1/math.Sqrt(density*float64(m.Columns)), -portable.Log1p(-density)
+	deviation := 1 / math.Sqrt(density*float64(m.Columns))
+	rate := -portable.Log1p(-density)
 	m.Starts = make([]int, m.Rows+1)
 	for i := range m.Rows {
 		for j := -1.0; ; {
-			if j += 1 + math.Floor(portable.Exponential(random)/rate); j >= float64(m.Columns) {
+			j += 1 + math.Floor(portable.Exponential(random)/rate)
+			if j >= float64(m.Columns) {
 				break
 			}
-			m.Indices, m.Values = append(m.Indices, int32(j)), append(m.Values, deviation*normal(random))
+			m.Indices = append(m.Indices, int32(j))
+			m.Values = append(m.Values, deviation*normal(random))
 		}
 		m.Starts[i+1] = len(m.Values)
 	}
@@ -88,7 +91,8 @@ func conditioned(ctx context.Context, s Spec, random *rand.Rand) *dataset.Matrix
 		linalg.Orthonormalise(ctx, m)
 		return m
 	}
-	left, right := orthonormal(s.Rows), orthonormal(s.Features)
+	left := orthonormal(s.Rows)
+	right := orthonormal(s.Features)
 	for k, singular := range evenlySpaced(s.Condition, rank) {
 		_, row := right.Row(k)
 		floats.Scale(singular, row)
@@ -112,7 +116,8 @@ func syntheticLabels(s Spec, m *dataset.Matrix) (labels []float64, err error) {
 	if s.Model == Softmax {
 		return syntheticClasses(s, m)
 	}
-	weights, random := normals(stream(s.DataSeed, weightStream), m.Columns), stream(s.DataSeed, labelStream)
+	weights := normals(stream(s.DataSeed, weightStream), m.Columns)
+	random := stream(s.DataSeed, labelStream)
 	if s.Pieces > 0 {
 		drawn := slices.Clone(weights)
 		for j := range weights {

@@ -18,13 +18,16 @@ func teacherOutputs(s Spec, m *dataset.Matrix) *dataset.Matrix {
 		size *= 4 // or most labels would be chance
 	}
 	units := &dataset.Matrix{Rows: m.Rows, Columns: s.Teacher, Values: make([]float64, m.Rows*s.Teacher)}
-	random, outputs, n := stream(s.DataSeed, teacherStream), make([]float64, m.Rows), float64(m.Rows)
+	random := stream(s.DataSeed, teacherStream)
+	outputs := make([]float64, m.Rows)
+	n := float64(m.Rows)
 	for unit := range s.Teacher {
 		weights := normals(random, m.Columns)
 		for i := range outputs {
 			outputs[i] = math.Abs(rowProduct(m, i, weights))
 		}
-		mean, variance := portable.Mean(outputs), 0.0
+		mean := portable.Mean(outputs)
+		variance := 0.0
 		for _, output := range outputs {
 			variance += float64((output-mean)*(output-mean)) / n
 		}

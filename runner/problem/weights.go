@@ -46,7 +46,8 @@ func (p *Problem) parts(columns int) (parts []part) {
 
 // Arrays returns x as it is written, with a weight for every feature.
 func (p *Problem) Arrays(x []float64) (map[string]dataset.Array, error) {
-	weights, features := p.Weights(x), int(p.Record.Features)
+	weights := p.Weights(x)
+	features := int(p.Record.Features)
 	if p.Columns() < features {
 		if int64(8*features*p.Outputs()) > memory.Limit()/4 {
 			return nil, mistake.Errorf("a weight for each of %s features takes too much memory; write a CSV file, "+
@@ -60,7 +61,8 @@ func (p *Problem) Arrays(x []float64) (map[string]dataset.Array, error) {
 	}
 	arrays := map[string]dataset.Array{}
 	for _, part := range slices.Backward(p.parts(features)) {
-		arrays[part.name], weights = dataset.Array{Shape: part.shape, Values: weights[part.first:]}, weights[:part.first]
+		arrays[part.name] = dataset.Array{Shape: part.shape, Values: weights[part.first:]}
+		weights = weights[:part.first]
 	}
 	return arrays, nil
 }
@@ -118,7 +120,8 @@ func (p *Problem) readStart(ctx context.Context, path string) ([]float64, error)
 	for output, baseline := range p.Baselines() {
 		x[p.constantAt(output)] -= baseline
 	}
-	if most := largest(x); most > maxMagnitude {
+	most := largest(x)
+	if most > maxMagnitude {
 		return nil, fmt.Errorf("%s: it holds a weight as large as %.3g, and the limit is %g", path, most, maxMagnitude)
 	}
 	return x, nil
@@ -135,7 +138,8 @@ func checkArrays(arrays map[string]dataset.Array, parts []part) error {
 	}
 	for _, name := range needed {
 		if !slices.Contains(given, name) {
-			return fmt.Errorf("it has no array %s; this problem starts from %s, and the file has %s", name, all(needed), all(given))
+			return fmt.Errorf("it has no array %s; this problem starts from %s, and the file has %s",
+				name, all(needed), all(given))
 		}
 	}
 	for _, name := range given {
@@ -151,7 +155,8 @@ func checkArrays(arrays map[string]dataset.Array, parts []part) error {
 		if len(shape) == 2 && slices.Equal([]int{shape[1], shape[0]}, part.shape) {
 			hint = "; transpose it, to outputs × inputs"
 		}
-		return fmt.Errorf("array %s has the shape %s, but needs %s%s", part.name, shapeText(shape), shapeText(part.shape), hint)
+		return fmt.Errorf("array %s has the shape %s, but needs %s%s",
+			part.name, shapeText(shape), shapeText(part.shape), hint)
 	}
 	return nil
 }

@@ -38,14 +38,17 @@ func TestWideDataWithoutAPenaltyIsInterpolated(t *testing.T) {
 	var want mat.VecDense
 	svd.SolveVecTo(&want, mat.NewVecDense(len(counts), counts), svd.Rank(1e-12))
 	if p.Record.Case != record.LeastNorm || !floats.EqualApprox(p.Optimum(), want.RawVector().Data, 1e-11) {
-		t.Errorf("the case is %q, and x* is off by %g", p.Record.Case, floats.Distance(p.Optimum(), want.RawVector().Data, 2))
+		t.Errorf("the case is %q, and x* is off by %g",
+			p.Record.Case, floats.Distance(p.Optimum(), want.RawVector().Data, 2))
 	}
 	for _, kind := range []record.Case{record.LeastNorm, record.Infimum} {
 		p = fromRows(t, Poisson, a, counts, 0, 0)
-		if found, near := newSolver(t.Context(), p, false).interpolate(); !near || found.kind != kind {
+		found, near := newSolver(t.Context(), p, false).interpolate()
+		if !near || found.kind != kind {
 			t.Errorf("%s: the rows were not interpolated", kind)
 		}
-		if checkOptimal(t, certified(t, p)); p.Record.Case != kind {
+		checkOptimal(t, certified(t, p))
+		if p.Record.Case != kind {
 			t.Errorf("the case is %q, want %q", p.Record.Case, kind)
 		}
 		counts[0] = 0
@@ -100,7 +103,8 @@ func TestWideDataWithNearlyEqualRows(t *testing.T) {
 			r := p.Record
 			off := r.OptimalObjective - infimum
 			if !(off <= r.GapBound+1e-14 && r.GapBound < 0.01) || !r.Certified && difference >= 1e-7 {
-				t.Errorf("%s, rows %g apart: F* is %g too high, and the bound is %g", model, difference, off, r.GapBound)
+				t.Errorf("%s, rows %g apart: F* is %g too high, and the bound is %g",
+					model, difference, off, r.GapBound)
 			}
 			if !r.Certified && !strings.Contains(strings.Join(r.Notes, " "), "F* may be up to") {
 				t.Errorf("the notes are %q", r.Notes)

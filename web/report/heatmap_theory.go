@@ -192,7 +192,7 @@ func (s theoryPlane) spectrum(ctx context.Context) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	spectrum := lists.Map(p.Bowl.Eigenvalues, func(eigenvalue float64) float64 { return eigenvalue + stored.L2 })
+	spectrum := lists.Map(p.Quadratic.Eigenvalues, func(eigenvalue float64) float64 { return eigenvalue + stored.L2 })
 	slices.Sort(spectrum)
 	return spectrum, nil
 }

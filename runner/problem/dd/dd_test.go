@@ -30,7 +30,8 @@ func TestOperationsKeepThirtyOneDigits(t *testing.T) {
 			"Sqrt":     {a.Abs().Sqrt(), new(big.Float).Sqrt(exact(a.Abs())), math.Sqrt(math.Abs(a.High))},
 			"Dot":      {Dot([]Number{a, b}, []Number{b, a.Neg()}), new(big.Float), product},
 		} {
-			if off, _ := new(big.Float).Sub(exact(c.got), c.want).Float64(); !(math.Abs(off) <= 1e-31*c.size) {
+			off, _ := new(big.Float).Sub(exact(c.got), c.want).Float64()
+			if !(math.Abs(off) <= 1e-31*c.size) {
 				t.Fatalf("%s of %v and %v is off by %g", name, a, b, off)
 			}
 		}

@@ -49,7 +49,7 @@ func (n *Network) Ties(y []float64) Groups {
 // Slack groups the nodes that can each send the others an amount more than they do, by edges that tie y.
 func (n *Network) Slack(y []float64, amount float64) Groups {
 	return n.components(func(edge int32, sign float64) bool {
-		return n.Edges[edge].Difference(y) == 0 && n.room(arc{edge: edge, sign: sign}) > amount
+		return n.Edges[edge].Difference(y) == 0 && n.residualCapacity(arc{edge: edge, sign: sign}) > amount
 	})
 }
 
@@ -85,7 +85,8 @@ func (n *Network) search(roots []int32, direction float64, open func(int32, floa
 			root = roots[root]
 		}
 		if !seen[root] {
-			seen[root], path = true, append(path, root)
+			seen[root] = true
+			path = append(path, root)
 		}
 		for len(path) > 0 {
 			j := path[len(path)-1]
@@ -97,7 +98,8 @@ func (n *Network) search(roots []int32, direction float64, open func(int32, floa
 			a := n.arcs[n.nextArc[j]]
 			n.nextArc[j]++
 			if !seen[a.to] && open(a.edge, direction*a.sign) {
-				seen[a.to], path = true, append(path, a.to)
+				seen[a.to] = true
+				path = append(path, a.to)
 			}
 		}
 	}

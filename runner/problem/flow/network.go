@@ -62,13 +62,13 @@ func (n *Network) ground() int32 { return int32(len(n.part) - 1) }
 
 func (n *Network) arcsOf(j int32) []arc { return n.arcs[n.starts[j]:n.starts[j+1]] }
 
-// room is how much more can leave by an arc.
-func (n *Network) room(a arc) float64 {
+// residualCapacity is how much more can leave by an arc.
+func (n *Network) residualCapacity(a arc) float64 {
 	return n.Edges[a.edge].Capacity - float64(a.sign*n.Flows[a.edge])
 }
 
-// roomBack is how much more can arrive by an arc.
-func (n *Network) roomBack(a arc) float64 {
+// reverseCapacity is how much more can arrive by an arc.
+func (n *Network) reverseCapacity(a arc) float64 {
 	return n.Edges[a.edge].Capacity + float64(a.sign*n.Flows[a.edge])
 }
 

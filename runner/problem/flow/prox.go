@@ -13,7 +13,8 @@ import (
 // It tries one value for all of a connected part. If the edges cannot carry the forces that are left, a minimum cut
 // parts the nodes above that value from those below, and each side is solved alone. When ctx ends it gives nonsense.
 func (n *Network) Prox(ctx context.Context, force, weight []float64) []float64 {
-	y, all := make([]float64, len(n.part)), make([]int32, len(n.part))
+	y := make([]float64, len(n.part))
+	all := make([]int32, len(n.part))
 	for j := range all {
 		all[j] = int32(j)
 	}
@@ -24,7 +25,7 @@ func (n *Network) Prox(ctx context.Context, force, weight []float64) []float64 {
 		nodes := open[len(open)-1]
 		open = open[:len(open)-1]
 		level, rounding := n.level(nodes, force, weight)
-		if len(nodes) > 1 && n.tears(nodes, rounding) {
+		if len(nodes) > 1 && n.splits(nodes, rounding) {
 			open = n.divide(open, nodes)
 			continue
 		}
@@ -66,9 +67,9 @@ func (n *Network) level(nodes []int32, force, weight []float64) (level, rounding
 	return level, rounding
 }
 
-// tears reports whether more than rounding is left on both sides of a part's minimum cut.
-func (n *Network) tears(nodes []int32, rounding float64) bool {
-	n.drain(nodes)
+// splits reports whether more than rounding is left on both sides of a part's minimum cut.
+func (n *Network) splits(nodes []int32, rounding float64) bool {
+	n.maxFlow(nodes)
 	var above, below float64
 	for _, j := range nodes {
 		above += max(0, n.excess[j])
@@ -79,18 +80,22 @@ func (n *Network) tears(nodes []int32, rounding float64) bool {
 
 // divide appends the connected pieces on each side of a part's cut, and makes each a part.
 func (n *Network) divide(pieces [][]int32, nodes []int32) [][]int32 {
-	whole, ordered := n.part[nodes[0]], make([]int32, 0, len(nodes))
+	whole := n.part[nodes[0]]
+	ordered := make([]int32, 0, len(nodes))
 	for _, first := range nodes {
 		if n.part[first] != whole {
 			continue
 		}
 		n.parts++
-		from, side := len(ordered), n.distance[first] == cutOff
-		n.part[first], ordered = n.parts, append(ordered, first)
+		from := len(ordered)
+		side := n.distance[first] == unreachable
+		n.part[first] = n.parts
+		ordered = append(ordered, first)
 		for k := from; k < len(ordered); k++ {
 			for _, a := range n.arcsOf(ordered[k]) {
-				if n.part[a.to] == whole && (n.distance[a.to] == cutOff) == side {
-					n.part[a.to], ordered = n.parts, append(ordered, a.to)
+				if n.part[a.to] == whole && (n.distance[a.to] == unreachable) == side {
+					n.part[a.to] = n.parts
+					ordered = append(ordered, a.to)
 				}
 			}
 		}

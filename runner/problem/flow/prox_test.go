@@ -20,7 +20,8 @@ func checkProx(t *testing.T, n *Network, force, weight []float64) {
 		left[e.To] += flow
 	}
 	for j := range y {
-		if off := left[j] - weight[j]*y[j]; math.Abs(off) > 1e-11 {
+		off := left[j] - weight[j]*y[j]
+		if math.Abs(off) > 1e-11 {
 			t.Fatalf("node %d is out of balance by %g", j, off)
 		}
 	}
@@ -32,11 +33,14 @@ func TestProxIsOptimalFromAnyFlow(t *testing.T) {
 		nodes := 2 + random.IntN(40)
 		var edges []Edge
 		for range random.IntN(3 * nodes) {
-			if from, to := random.IntN(nodes), random.IntN(nodes+1); from != to {
+			from, to := random.IntN(nodes), random.IntN(nodes+1)
+			if from != to {
 				edges = append(edges, Edge{int32(from), int32(to), float64(1+random.IntN(3)) / 4})
 			}
 		}
-		n, force, weight := New(nodes, edges), make([]float64, nodes), make([]float64, nodes)
+		n := New(nodes, edges)
+		force := make([]float64, nodes)
+		weight := make([]float64, nodes)
 		for range 3 {
 			for j := range force {
 				force[j], weight[j] = float64(random.IntN(9)-4)/2, float64(1+random.IntN(3)) // with many ties
@@ -54,7 +58,8 @@ func TestALongChainTakesLittleWorkANode(t *testing.T) {
 		edges, force[j] = append(edges, Edge{j, j + 1, 5}), random.NormFloat64()
 	}
 	n := New(nodes, edges)
-	if checkProx(t, n, force, slices.Repeat([]float64{1}, nodes)); n.Work > 1000*nodes {
+	checkProx(t, n, force, slices.Repeat([]float64{1}, nodes))
+	if n.Work > 1000*nodes {
 		t.Errorf("it looked at %d arcs a node", n.Work/nodes)
 	}
 }
@@ -62,7 +67,8 @@ func TestALongChainTakesLittleWorkANode(t *testing.T) {
 func TestSlackJoinsACycleOfFullEdges(t *testing.T) {
 	n := New(5, []Edge{{0, 1, 1}, {1, 2, 1}, {2, 0, 1}, {2, 3, 1}, {4, 5, 1}})
 	copy(n.Flows, []float64{1, 1, 1, 1, 0.5})
-	if got := n.Slack(make([]float64, 5), 0.1); !slices.Equal(got.Of, []int32{0, 0, 0, 1, Grounded}) {
+	got := n.Slack(make([]float64, 5), 0.1)
+	if !slices.Equal(got.Of, []int32{0, 0, 0, 1, Grounded}) {
 		t.Errorf("the groups are %v", got.Of)
 	}
 }

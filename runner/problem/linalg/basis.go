@@ -54,24 +54,27 @@ func (f *ExactFactor) distances() []float64 {
 // combination returns multiples of the pivots' columns that add up to the dependent column j. It does without
 // those that only fit j's rounding: in small units they would be large numbers, which a penalty would notice.
 func (f *ExactFactor) combination(a *dataset.Matrix, j int, distances []float64) []dd.Number {
-	multiples, rounding := f.Backward(f.Columns[j]), Collinear*f.terms(j)
-	var needed, doubtful []int
+	multiples := f.Backward(f.Columns[j])
+	rounding := Collinear * f.terms(j)
+	var needed, optional []int
 	for _, k := range f.Pivots {
-		switch size := math.Abs(multiples[k].High); {
+		size := math.Abs(multiples[k].High)
+		switch {
 		case size*f.magnitudes[k] <= 1e-8*rounding:
 			multiples[k] = dd.Number{}
 		case size*distances[k] > rounding:
 			needed = append(needed, k)
 		default:
-			doubtful = append(doubtful, k)
+			optional = append(optional, k)
 		}
 	}
-	if doubtful == nil {
+	if optional == nil {
 		return multiples
 	}
 	null := slices.Clone(multiples)
 	null[j] = dd.From(-1)
-	if exact := 1e-7 * rounding; portable.Norm(RoundedTimes(a, null)) <= exact*math.Sqrt(float64(a.Rows)) {
+	exact := 1e-7 * rounding
+	if portable.Norm(RoundedTimes(a, null)) <= exact*math.Sqrt(float64(a.Rows)) {
 		rounding = exact // the data has none, so even a small term is meant; only the factor's own is left
 	}
 
@@ -79,13 +82,16 @@ func (f *ExactFactor) combination(a *dataset.Matrix, j int, distances []float64)
 	padded := func(k int) []dd.Number {
 		return append(slices.Clone(f.Columns[k]), make([]dd.Number, len(f.Pivots)-len(f.Columns[k]))...)
 	}
-	fit, rest := &ExactFactor{Columns: make([][]dd.Number, len(f.Columns))}, padded(j)
+	fit := &ExactFactor{Columns: make([][]dd.Number, len(f.Columns))}
+	rest := padded(j)
 	var basis [][]dd.Number
 	var parts []dd.Number
 	take := func(k int) {
 		column := padded(k)
-		fit.Columns[k], fit.Pivots = orthogonalise(basis, column), append(fit.Pivots, k)
-		basis, parts = append(basis, column), append(parts, removePart(rest, column))
+		fit.Columns[k] = orthogonalise(basis, column)
+		fit.Pivots = append(fit.Pivots, k)
+		basis = append(basis, column)
+		parts = append(parts, removePart(rest, column))
 	}
 	use := func(k int) float64 {
 		column := padded(k)
@@ -95,14 +101,14 @@ func (f *ExactFactor) combination(a *dataset.Matrix, j int, distances []float64)
 	for _, k := range needed {
 		take(k)
 	}
-	for len(doubtful) > 0 && dd.Dot(rest, rest).High > rounding*rounding {
-		uses := make([]float64, len(doubtful))
-		for place, k := range doubtful {
+	for len(optional) > 0 && dd.Dot(rest, rest).High > rounding*rounding {
+		uses := make([]float64, len(optional))
+		for place, k := range optional {
 			uses[place] = use(k)
 		}
 		best := floats.MaxIdx(uses)
-		take(doubtful[best])
-		doubtful = slices.Delete(doubtful, best, best+1)
+		take(optional[best])
+		optional = slices.Delete(optional, best, best+1)
 	}
 	return fit.Backward(parts)
 }
@@ -178,8 +184,10 @@ func (f *ExactFactor) RowsOutsideRank(a *dataset.Matrix) []bool {
 	if len(dependent) == 0 {
 		return nil
 	}
-	sizes, shares := NewGram(a, nil).Diagonal(), Probe(len(dependent))
-	image, null := make([]dd.Number, len(f.Pivots)), make([]dd.Number, a.Columns)
+	sizes := NewGram(a, nil).Diagonal()
+	shares := Probe(len(dependent))
+	image := make([]dd.Number, len(f.Pivots))
+	null := make([]dd.Number, a.Columns)
 	for j, square := range sizes {
 		sizes[j] = math.Sqrt(square)
 	}

@@ -31,7 +31,8 @@ func ClassProductWork(a *dataset.Matrix, classes int) int {
 
 // ClassFactoringCost is roughly how many products with a ClassGram take as long as forming and factoring it.
 func ClassFactoringCost(a *dataset.Matrix, classes int) float64 {
-	k, d := float64(classes), float64(classes*a.Columns)
+	k := float64(classes)
+	d := float64(classes * a.Columns)
 	return (float64(k*(k-1)/2*(formingTime(a)+2000)) + float64(d*d*(20+d/100))) / float64(ClassProductWork(a, classes))
 }
 
@@ -40,7 +41,9 @@ func (h *ClassGram) size() int { return h.outputs.count * h.outputs.a.Columns }
 // Centre replaces the changes δ of a row's outputs by Σₗ pₗ(δₖ − δₗ), the share by which each pₖ then changes.
 // Measuring from the likeliest class keeps the digits of the others.
 func Centre(changes, shares []float64) {
-	base, mean, total := changes[floats.MaxIdx(shares)], 0.0, 0.0
+	base := changes[floats.MaxIdx(shares)]
+	mean := 0.0
+	total := 0.0
 	for k, share := range shares {
 		mean += float64(share * (changes[k] - base))
 		total += share
@@ -67,9 +70,11 @@ func (h *ClassGram) Apply(dst, v []float64) {
 
 // Diagonal returns H's diagonal.
 func (h *ClassGram) Diagonal() []float64 {
-	classes, squares := h.outputs.count, *h.outputs.a
+	classes := h.outputs.count
+	squares := *h.outputs.a
 	squares.Values = floats.MulTo(make([]float64, len(squares.Values)), squares.Values, squares.Values)
-	outputs, diagonal := *h.outputs, make([]float64, h.size())
+	outputs := *h.outputs
+	diagonal := make([]float64, h.size())
 	outputs.a = &squares
 	outputs.Pass(diagonal, nil, func() func(int, []float64) {
 		return func(from int, z []float64) {
@@ -96,7 +101,9 @@ func Variances(dst, shares []float64) {
 
 // Form works out H's entries, from a Gram matrix for each pair of classes. They are wrong if ctx ends.
 func (h *ClassGram) Form(ctx context.Context) {
-	a, classes, size := h.outputs.a, h.outputs.count, h.size()
+	a := h.outputs.a
+	classes := h.outputs.count
+	size := h.size()
 	h.entries = make([]float64, size*size)
 	block := func(k, l, j int) []float64 { return h.entries[(k*a.Columns+j)*size+l*a.Columns:][:a.Columns] }
 	weights := make([]float64, a.Rows)
@@ -121,9 +128,10 @@ func (h *ClassGram) Form(ctx context.Context) {
 // If the rank may well be less, it takes no pivot that rounding could have made.
 func (h *ClassGram) Factor(ctx context.Context, ridge float64, rank int, mayBeLess bool) *Factor {
 	h.Form(ctx)
-	size, floor := h.size(), choleskyFloor
+	size := h.size()
+	floor := choleskyFloor
 	if mayBeLess {
-		floor = Lenient
+		floor = LoosePivot
 	}
 	defer func() { h.entries = nil }()
 	return factorEntries(ctx, h.entries, size, ridge, rank, floor)
@@ -138,7 +146,8 @@ func BlocksCost(a *dataset.Matrix, classes int) float64 {
 // FactorBlocks factors each class's own block of H + ridge·I.
 func (h *ClassGram) FactorBlocks(ctx context.Context, ridge float64) (factors []*Factor) {
 	a, classes := h.outputs.a, h.outputs.count
-	variances, weights := make([]float64, len(h.shares)), make([]float64, a.Rows)
+	variances := make([]float64, len(h.shares))
+	weights := make([]float64, a.Rows)
 	for at := 0; at < len(variances); at += classes {
 		Variances(variances[at:at+classes], h.shares[at:at+classes])
 	}
@@ -148,7 +157,7 @@ func (h *ClassGram) FactorBlocks(ctx context.Context, ridge float64) (factors []
 		}
 		block := NewGram(a, weights)
 		block.Form(ctx)
-		factors = append(factors, factorEntries(ctx, block.entries, a.Columns, ridge, a.Columns, Lenient))
+		factors = append(factors, factorEntries(ctx, block.entries, a.Columns, ridge, a.Columns, LoosePivot))
 	}
 	return factors
 }
@@ -169,7 +178,8 @@ func (h *ClassGram) SolveWithin(ctx context.Context, weights []int, shift, rhs [
 		return nil
 	}
 	part, places := h.within(weights)
-	v, image := make([]float64, part.size()), part.Diagonal()
+	v := make([]float64, part.size())
+	image := part.Diagonal()
 	gather := func(dst, scale []float64) {
 		for k, place := range places {
 			dst[k] = image[place] + float64(shift[k]*scale[k])
@@ -183,7 +193,7 @@ func (h *ClassGram) SolveWithin(ctx context.Context, weights []int, shift, rhs [
 		}
 		part.Apply(image, v)
 		gather(dst, p)
-	}, Jacobi(diagonal), rhs, tolerance, part.Patience())
+	}, Jacobi(diagonal), rhs, tolerance, part.MaxProducts())
 }
 
 // within returns H on the columns that some weights use, and those weights' places in it.
@@ -202,8 +212,8 @@ func (h *ClassGram) within(weights []int) (part *ClassGram, places []int) {
 	return NewClassGram(NewOutputs(Select(h.outputs.a, columns), h.outputs.count), h.shares, h.work), places
 }
 
-// Patience is the package's, for this operator.
-func (h *ClassGram) Patience() int {
+// MaxProducts is the package's, for this operator.
+func (h *ClassGram) MaxProducts() int {
 	return min(20*h.size()+100, max(500, 2e9/ClassProductWork(h.outputs.a, h.outputs.count)))
 }
 
@@ -217,12 +227,14 @@ func Contrasts(a *dataset.Matrix, classes int, pairs [][2]int, chosen []int) *da
 	add := func(i, class int, sign float64) {
 		indices, values := a.Row(i)
 		for k, value := range values {
-			place, wanted := class*a.Columns+column(indices, k), value != 0
+			place := class*a.Columns + column(indices, k)
+			wanted := value != 0
 			if wanted && chosen != nil {
 				place, wanted = slices.BinarySearch(chosen, place)
 			}
 			if wanted {
-				b.Indices, b.Values = append(b.Indices, int32(place)), append(b.Values, sign*value)
+				b.Indices = append(b.Indices, int32(place))
+				b.Values = append(b.Values, sign*value)
 			}
 		}
 	}

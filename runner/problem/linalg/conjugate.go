@@ -4,9 +4,35 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"tracker/runner/dataset"
 	"tracker/runner/portable"
 	"tracker/runner/problem/dd"
 )
+
+// Operator sets dst to a symmetric positive semi-definite matrix times v.
+type Operator func(dst, v []float64)
+
+// ProductWork is the cost of one product with a's Gram matrix, in numbers read.
+func ProductWork(a *dataset.Matrix) int { return len(a.Values) + a.Rows + 4*a.Columns }
+
+// MaxProducts is the most products with a's Gram matrix that one linear system may take. It counts
+// work, not time, so that a result never depends on the machine's load.
+func MaxProducts(a *dataset.Matrix) int {
+	return min(20*min(a.Rows, a.Columns)+100, max(500, 2e9/ProductWork(a)))
+}
+
+// Jacobi returns the preconditioner that divides by a diagonal.
+func Jacobi(diagonal []float64) Operator {
+	inverse := make([]float64, len(diagonal))
+	for j, entry := range diagonal {
+		inverse[j] = 1 / max(entry, 1e-300)
+	}
+	return func(dst, v []float64) { floats.MulTo(dst, inverse, v) }
+}
+
+func identity(dst, v []float64) { copy(dst, v) }
 
 // Arithmetic is what conjugate gradients need of vectors V and of their numbers S.
 type Arithmetic[V, S any] interface {

@@ -19,7 +19,9 @@ type Coordinates struct {
 // NewCoordinates takes Aᵀ and the columns that p's entries stand for. It adds the numbers that it reads to work.
 func NewCoordinates(transposed *dataset.Matrix, weights []float64, chosen []int, work *int) *Coordinates {
 	n := transposed.Columns
-	c := &Coordinates{columns: pickRows(transposed, chosen), image: make([]float64, n), before: make([]float64, n), work: work}
+	c := &Coordinates{
+		columns: pickRows(transposed, chosen), image: make([]float64, n), before: make([]float64, n), work: work,
+	}
 	roots := make([]float64, n)
 	for i, weight := range weights {
 		roots[i] = math.Sqrt(weight / float64(n))
@@ -34,8 +36,8 @@ func NewCoordinates(transposed *dataset.Matrix, weights []float64, chosen []int,
 	return c
 }
 
-// Pull returns (Hp)ⱼ.
-func (c *Coordinates) Pull(j int) float64 {
+// ProductAt returns (Hp)ⱼ.
+func (c *Coordinates) ProductAt(j int) float64 {
 	_, values := c.columns.Row(j)
 	*c.work += len(values) + 4
 	return rowDot(&c.columns, j, c.image)
@@ -44,8 +46,8 @@ func (c *Coordinates) Pull(j int) float64 {
 // Move adds to pⱼ.
 func (c *Coordinates) Move(j int, by float64) { addRow(c.image, by, &c.columns, j) }
 
-// Energy returns pᵀHp/2.
-func (c *Coordinates) Energy() float64 { return portable.Dot(c.image, c.image) / 2 }
+// QuadraticTerm returns pᵀHp/2.
+func (c *Coordinates) QuadraticTerm() float64 { return portable.Dot(c.image, c.image) / 2 }
 
 // Extrapolate follows p through the same call of the package's Extrapolate.
 func (c *Coordinates) Extrapolate(momentum float64) { Extrapolate(c.image, c.before, momentum) }
@@ -53,6 +55,7 @@ func (c *Coordinates) Extrapolate(momentum float64) { Extrapolate(c.image, c.bef
 // Extrapolate moves v on by momentum times its change since before, which it sets to the old v.
 func Extrapolate(v, before []float64, momentum float64) {
 	for j, now := range v {
-		v[j], before[j] = now+float64(momentum*(now-before[j])), now
+		v[j] = now + float64(momentum*(now-before[j]))
+		before[j] = now
 	}
 }

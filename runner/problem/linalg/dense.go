@@ -25,7 +25,8 @@ func panels(columns int) int { return (columns + panel - 1) / panel }
 func Product(ctx context.Context, a, b *dataset.Matrix) *dataset.Matrix {
 	c := &dataset.Matrix{Rows: a.Rows, Columns: b.Columns, Values: make([]float64, a.Rows*b.Columns)}
 	split(panels(b.Columns), min(panels(b.Columns), maxPieces), func(_, first, last int) {
-		in, out := lanes.NewArray(b.Rows, panel), lanes.NewArray(min(a.Rows, 256), panel)
+		in := lanes.NewArray(b.Rows, panel)
+		out := lanes.NewArray(min(a.Rows, 256), panel)
 		for at := first * panel; at < last*panel && ctx.Err() == nil; at += panel {
 			for k := range b.Rows {
 				copy(in.At(k), denseRow(b, k)[at:])

@@ -40,7 +40,8 @@ func exactMean(a *dataset.Matrix, size int, add func(part []dd.Number, from, to 
 		parts[piece] = make([]dd.Number, size)
 		add(parts[piece], from, to)
 	})
-	mean, share := parts[0], dd.From(1).Div(dd.From(float64(a.Rows)))
+	mean := parts[0]
+	share := dd.From(1).Div(dd.From(float64(a.Rows)))
 	for j, sum := range mean {
 		for _, part := range parts[1:] {
 			sum = sum.Add(part[j])
@@ -78,7 +79,7 @@ func LeastSquares(a *dataset.Matrix, x, b []float64) (residuals, gradient []floa
 func (h *Gram) exactEntries(ctx context.Context) []dd.Number {
 	d := h.a.Columns
 	size := d * (d + 1) / 2
-	// Rows are summed in blocks, since the errors of one long sum would blur the least pivots.
+	// Rows are summed in blocks, since the errors of one long sum would swamp the least pivots.
 	blockRows := max(256, d*d*h.a.Rows/max(len(h.a.Values), 1))
 	return exactMean(h.a, size, func(part []dd.Number, from, to int) {
 		block := make([]dd.Number, size)
@@ -101,7 +102,8 @@ func (h *Gram) addExactRow(lower []dd.Number, i int) {
 	}
 	indices, values := h.a.Row(i)
 	for k, value := range values {
-		if j := column(indices, k); value != 0 && weight != 0 {
+		j := column(indices, k)
+		if value != 0 && weight != 0 {
 			dd.AddSparse(lower[j*(j+1)/2:], dd.Product(weight, value), indices, values[:k+1])
 		}
 	}

@@ -25,7 +25,9 @@ type ExactFactor struct {
 
 // ExactWork is about how many operations in twice the precision it takes to factor a's Gram matrix.
 func ExactWork(a *dataset.Matrix) float64 {
-	n, d, values := float64(a.Rows), float64(a.Columns), float64(len(a.Values))
+	n := float64(a.Rows)
+	d := float64(a.Columns)
+	values := float64(len(a.Values))
 	rank := min(n, d)
 	return float64(values*(values/n+4)/2) + float64(rank*rank*(float64(d/2)-rank/3)) + float64(4*d*d)
 }
@@ -41,7 +43,8 @@ func (h *Gram) FactorExactly(ctx context.Context, ridge float64, rank int) *Exac
 		lower:      h.exactEntries(ctx),
 	}
 	// A column that is open has squares[j] of its squared length outside the pivots' span, and shares[j] > 0.
-	squares, shares := make([]dd.Number, d), make([]float64, d)
+	squares := make([]dd.Number, d)
+	shares := make([]float64, d)
 	for j := range d {
 		squares[j] = f.entry(j, j).Add(dd.From(ridge))
 		if squares[j].High > LeastSize*LeastSize {
@@ -62,7 +65,8 @@ func (h *Gram) FactorExactly(ctx context.Context, ridge float64, rank int) *Exac
 		if share < 1e-6 && math.Sqrt(squares[pivot].High) <= Collinear*f.terms(pivot) {
 			continue
 		}
-		above, root := f.Columns[pivot], squares[pivot].Sqrt()
+		above := f.Columns[pivot]
+		root := squares[pivot].Sqrt()
 		f.extend(pivot, root)
 		f.Pivots = append(f.Pivots, pivot)
 		f.rounded.pivots = f.Pivots
@@ -117,7 +121,8 @@ func (f *ExactFactor) Forward(rhs []dd.Number) []dd.Number {
 
 // Backward solves Rp = y for a p that is zero outside the pivots' columns. y may lack zeros at its end.
 func (f *ExactFactor) Backward(y []dd.Number) []dd.Number {
-	y, p := slices.Clone(y), make([]dd.Number, len(f.Columns))
+	y = slices.Clone(y)
+	p := make([]dd.Number, len(f.Columns))
 	for k, j := range slices.Backward(f.Pivots[:len(y)]) {
 		p[j] = y[k].Div(f.Columns[j][k])
 		dd.AddScaled(y, p[j].Neg(), f.Columns[j][:k])

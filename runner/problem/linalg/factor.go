@@ -12,15 +12,15 @@ import (
 )
 
 // A pivot is the squared sine of the angle between a column and those taken before it. Forming a
-// Gram matrix blurs pivots by about 1e-16.
+// Gram matrix errs in pivots by about 1e-16.
 const (
-	// Exacting is the least pivot at which a Cholesky factor still has twelve digits.
-	Exacting = 1e-4
-	// Lenient is the least pivot at which it still gives a good Newton step.
-	Lenient = 1e-11
+	// StrictPivot is the least pivot at which a Cholesky factor still has twelve digits.
+	StrictPivot = 1e-4
+	// LoosePivot is the least pivot at which it still gives a good Newton step.
+	LoosePivot = 1e-11
 
 	choleskyFloor = 1e-14
-	// quickExactWork is the ExactWork up to which any doubt is settled in twice the precision.
+	// quickExactWork is the ExactWork up to which a small pivot is checked in twice the precision.
 	quickExactWork = 1e9
 )
 
@@ -37,9 +37,9 @@ func (f *Factor) Rank() int { return len(f.pivots) }
 func (f *Factor) Pivots() []int { return slices.Sorted(slices.Values(f.pivots)) }
 
 // Factor factors H + ridge·I, whose rank is at most rank. It takes the Cholesky factor where no pivot is
-// under trust. Otherwise it goes back to the data in twice the precision or, where that is slow, makes do with
-// smaller pivots. An Exacting factor never does so at the cost of a column.
-func (h *Gram) Factor(ctx context.Context, ridge float64, rank int, trust float64) *Factor {
+// under leastPivot. Otherwise it goes back to the data in twice the precision or, where that is slow, makes do with
+// smaller pivots. With StrictPivot it never does so at the cost of a column.
+func (h *Gram) Factor(ctx context.Context, ridge float64, rank int, leastPivot float64) *Factor {
 	h.Form(ctx)
 	d := h.a.Columns
 	entry := func(j, k int) float64 {
@@ -50,18 +50,22 @@ func (h *Gram) Factor(ctx context.Context, ridge float64, rank int, trust float6
 	}
 	if ExactWork(h.a) > quickExactWork {
 		f := cholesky(ctx, entry, d, rank, float64(d+100)*choleskyFloor/10)
-		if f.Rank() == rank || trust != Exacting || h.spans(f) {
+		if f.Rank() == rank || leastPivot != StrictPivot || h.spans(f) {
 			return f
 		}
-	} else if f := cholesky(ctx, entry, d, rank, trust); f.Rank() == rank {
-		return f
+	} else {
+		f := cholesky(ctx, entry, d, rank, leastPivot)
+		if f.Rank() == rank {
+			return f
+		}
 	}
 	return h.FactorExactly(ctx, ridge, rank).rounded
 }
 
 // spans reports whether the columns that f leaves out are collinear with its pivots, by fitting a mix of them all.
 func (h *Gram) spans(f *Factor) bool {
-	mix, sizes := Probe(h.a.Columns), h.Diagonal()
+	mix := Probe(h.a.Columns)
+	sizes := h.Diagonal()
 	for j, square := range sizes {
 		sizes[j] = math.Sqrt(square)
 		mix[j] /= max(sizes[j], LeastSize)
@@ -89,10 +93,12 @@ func choosePivot(pivots []float64, floor float64) int {
 func cholesky(ctx context.Context, entry func(j, k int) float64, d, rank int, floor float64) *Factor {
 	const blockRows, leastBlocked = 64, 300
 	f := &Factor{columns: make([][]float64, d)}
-	diagonal, left := make([]float64, d), make([]float64, d)
+	diagonal := make([]float64, d)
+	left := make([]float64, d)
 	for j := range d {
 		f.columns[j] = make([]float64, 0, rank)
-		if diagonal[j] = entry(j, j); diagonal[j] > 0 {
+		diagonal[j] = entry(j, j)
+		if diagonal[j] > 0 {
 			left[j] = 1
 		}
 	}
@@ -104,8 +110,10 @@ func cholesky(ctx context.Context, entry func(j, k int) float64, d, rank int, fl
 		if pivot < 0 {
 			break
 		}
-		above, root := f.columns[pivot], math.Sqrt(left[pivot]*diagonal[pivot])
-		f.columns[pivot], f.pivots = append(above, root), append(f.pivots, pivot)
+		above := f.columns[pivot]
+		root := math.Sqrt(left[pivot] * diagonal[pivot])
+		f.columns[pivot] = append(above, root)
+		f.pivots = append(f.pivots, pivot)
 		taken[pivot], left[pivot] = true, 0
 		for j, column := range f.columns {
 			if !taken[j] && diagonal[j] > 0 {
@@ -120,7 +128,8 @@ func cholesky(ctx context.Context, entry func(j, k int) float64, d, rank int, fl
 		}
 		if d >= leastBlocked && f.Rank() == start+blockRows && f.Rank() < rank {
 			if earlier == nil {
-				earlier, block = newTriangle(d), make([]float64, d*blockRows)
+				earlier = newTriangle(d)
+				block = make([]float64, d*blockRows)
 			}
 			skipped := slices.Index(taken, false) / panel
 			rows := &dataset.Matrix{Rows: blockRows, Columns: d - skipped*panel, Values: block}

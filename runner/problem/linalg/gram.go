@@ -21,7 +21,9 @@ func NarrowShape(d, values int) bool { return d <= 600 || d <= MaxFactored && va
 // FactoringCost is roughly how many gradients take as long as forming and factoring a's Gram matrix.
 // The weights are nanoseconds on one machine, but fixed, so that no result depends on a clock.
 func FactoringCost(a *dataset.Matrix) float64 {
-	n, d, values := float64(a.Rows), float64(a.Columns), float64(len(a.Values))
+	n := float64(a.Rows)
+	d := float64(a.Columns)
+	values := float64(len(a.Values))
 	gradient := 1.5 * values
 	if a.Sparse() {
 		gradient = 2.5 * values
@@ -48,7 +50,7 @@ type Gram struct {
 	weights []float64
 	count   int       // n
 	entries []float64 // row after row, once formed
-	summer  summer
+	rowSum  rowSum
 }
 
 // NewGram returns H as an operator. With nil weights, W is the identity.
@@ -56,8 +58,8 @@ func NewGram(a *dataset.Matrix, weights []float64) *Gram {
 	return &Gram{a: a, weights: weights, count: a.Rows}
 }
 
-// Twin returns the same H, for another goroutine.
-func (h *Gram) Twin() *Gram {
+// Clone returns the same H, for another goroutine.
+func (h *Gram) Clone() *Gram {
 	return &Gram{a: h.a, weights: h.weights, count: h.count, entries: h.entries}
 }
 
@@ -84,9 +86,10 @@ func (h *Gram) Apply(dst, v []float64) {
 	if h.Work != nil && h.entries == nil {
 		*h.Work += ProductWork(h.a)
 	}
-	h.summer.sum(dst, h.a, func(part []float64, from, to int) {
+	h.rowSum.sum(dst, h.a, func(part []float64, from, to int) {
 		for i := from; i < to; i++ {
-			if indices, values := h.a.Row(i); h.a.Sparse() && len(indices) < 8 { // calls would cost more than the row
+			indices, values := h.a.Row(i)
+			if h.a.Sparse() && len(indices) < 8 { // calls would cost more than the row
 				addSparse(part, h.weight(i)*shortDot(indices, values, v), indices, values)
 			} else {
 				addRow(part, h.weight(i)*rowDot(h.a, i, v), h.a, i)
@@ -100,13 +103,13 @@ func (h *Gram) Greatest(ctx context.Context) float64 {
 	n, d := h.a.Rows, h.a.Columns
 	if h.entries == nil && d > 2*n && 16*d > len(h.a.Values) {
 		// Vectors as long as a row would cost more than the data.
-		return Greatest(ctx, Mirror(Transpose(h.a, h.weights)).Apply, n)
+		return Greatest(ctx, RowGram(Transpose(h.a, h.weights)).Apply, n)
 	}
 	return Greatest(ctx, h.Apply, d)
 }
 
-// Mirror returns AAᵀ/n, given Aᵀ. It has the positive eigenvalues of AᵀA/n.
-func Mirror(transposed *dataset.Matrix) *Gram {
+// RowGram returns AAᵀ/n, given Aᵀ. It has the positive eigenvalues of AᵀA/n.
+func RowGram(transposed *dataset.Matrix) *Gram {
 	rows := make([]int, transposed.Rows)
 	for j := range rows {
 		rows[j] = j
@@ -126,7 +129,7 @@ func (h *Gram) Diagonal() []float64 {
 		}
 		return diagonal
 	}
-	h.summer.sum(diagonal, h.a, func(part []float64, from, to int) {
+	h.rowSum.sum(diagonal, h.a, func(part []float64, from, to int) {
 		for i := from; i < to; i++ {
 			indices, values := h.a.Row(i)
 			weight := h.weight(i)
@@ -146,11 +149,11 @@ func (h *Gram) Form(ctx context.Context) {
 	d := h.a.Columns
 	h.entries = make([]float64, d*d)
 	if h.a.Sparse() {
-		new(summer).sum(h.entries, h.a, func(part []float64, from, to int) { h.addSparseRows(ctx, part, from, to) })
+		new(rowSum).sum(h.entries, h.a, func(part []float64, from, to int) { h.addSparseRows(ctx, part, from, to) })
 	} else {
 		h.addDenseRows(ctx)
 	}
-	for from := 0; from < d; from += panel { // a strip at a time, to use each cache line once
+	for from := 0; from < d; from += panel { // a panel at a time, to use each cache line once
 		for k := range d {
 			for j := max(from, k+1); j < min(from+panel, d); j++ {
 				h.entries[k*d+j] = h.entries[j*d+k]
@@ -202,7 +205,9 @@ func (h *Gram) addSparseRows(ctx context.Context, lower []float64, from, to int)
 }
 
 func addThree(u, v, w []float64, cu, cv, cw float64, indices []int32, values []float64) {
-	v, w, values = v[:len(u)], w[:len(u)], values[:len(indices)]
+	v = v[:len(u)]
+	w = w[:len(u)]
+	values = values[:len(indices)]
 	for k, j := range indices {
 		value := values[k]
 		u[j] += float64(cu * value)
@@ -224,7 +229,7 @@ func (h *Gram) SolveWithin(ctx context.Context, columns []int, shift, rhs []floa
 			for j := range dst {
 				dst[j] += float64(shift[j] * v[j])
 			}
-		}, Jacobi(scale), rhs, tolerance, Patience(part.a))
+		}, Jacobi(scale), rhs, tolerance, MaxProducts(part.a))
 	}
 	return solveFormed(ctx, h.entries, h.a.Columns, columns, shift, rhs)
 }

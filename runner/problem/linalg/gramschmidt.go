@@ -37,7 +37,8 @@ func RowBasis(a, coordinates, basis *dataset.Matrix) {
 	reset(coordinates, a.Rows)
 	reset(basis, a.Columns)
 	for i := range a.Rows {
-		rest, parts := denseRow(basis, i), denseRow(coordinates, i)
+		rest := denseRow(basis, i)
+		parts := denseRow(coordinates, i)
 		addRow(rest, 1, a, i)
 		length := portable.Norm(rest)
 		for range 2 { // the second pass removes what rounding left
@@ -56,7 +57,8 @@ func RowBasis(a, coordinates, basis *dataset.Matrix) {
 // Orthonormalise makes the independent rows of a dense matrix orthonormal, by Gram–Schmidt on a panel of them
 // at a time. Each panel goes through twice, the second time to remove what rounding left of the earlier rows.
 func Orthonormalise(ctx context.Context, a *dataset.Matrix) {
-	block, parts := lanes.NewArray(a.Columns, panel), lanes.NewArray(a.Rows, panel)
+	block := lanes.NewArray(a.Columns, panel)
+	parts := lanes.NewArray(a.Rows, panel)
 	for from := 0; from < a.Rows && ctx.Err() == nil; from += panel {
 		to := min(from+panel, a.Rows)
 		for range 2 {

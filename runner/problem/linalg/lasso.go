@@ -23,12 +23,13 @@ type Lasso struct {
 }
 
 // Minimise returns the best step, and the smooth terms' gradient after it. It uses an active-set method: it
-// solves for the weights that are free, stops where one of them reaches zero, and frees the one that is pulled
-// hardest. It reports false if it ran out of work or rounds.
+// solves for the weights that are free, stops where one of them reaches zero, and frees the one whose gradient
+// most exceeds l1. It reports false if it ran out of work or rounds.
 func (l *Lasso) Minimise(ctx context.Context) (step []dd.Number, gradient []float64, solved bool) {
 	d := len(l.X)
 	step = make([]dd.Number, d)
-	signs, barred := make([]float64, d), make([]bool, d)
+	signs := make([]float64, d)
+	barred := make([]bool, d)
 	for j, x := range l.X {
 		signs[j] = float64(cmp.Compare(x, 0))
 		if l.L1 == 0 {
@@ -39,12 +40,12 @@ func (l *Lasso) Minimise(ctx context.Context) (step []dd.Number, gradient []floa
 	for rounds := 20*d + 20; rounds > 0 && *l.Work > 0 && ctx.Err() == nil; rounds-- {
 		change := l.towardsFace(ctx, signs, step)
 		if freed >= 0 && change[freed].High*signs[freed] <= 0 {
-			signs[freed], barred[freed] = 0, true // its pull was rounding
-		} else if stopped := l.advance(signs, step, change); stopped {
+			signs[freed], barred[freed] = 0, true // its excess was rounding
+		} else if l.advance(signs, step, change) {
 			freed = -1
 			continue
 		}
-		gradient, freed = l.hardestPulled(signs, step, barred)
+		gradient, freed = l.mostViolating(signs, step, barred)
 		if freed < 0 {
 			return step, gradient, true
 		}
@@ -55,7 +56,8 @@ func (l *Lasso) Minimise(ctx context.Context) (step []dd.Number, gradient []floa
 
 // advance adds change to step, or as much of it as takes no weight past zero. It reports whether one stopped it.
 func (l *Lasso) advance(signs []float64, step, change []dd.Number) (stopped bool) {
-	share, first := dd.From(1), -1
+	share := dd.From(1)
+	first := -1
 	for j, sign := range signs {
 		if l.L1 > 0 && change[j].High*sign < 0 {
 			toZero := l.weight(step, j).Div(change[j]).Neg()
@@ -66,7 +68,8 @@ func (l *Lasso) advance(signs []float64, step, change []dd.Number) (stopped bool
 	}
 	dd.AddScaled(step, share, change)
 	if first >= 0 {
-		step[first], signs[first] = dd.From(-l.X[first]), 0
+		step[first] = dd.From(-l.X[first])
+		signs[first] = 0
 	}
 	return first >= 0
 }
@@ -82,19 +85,21 @@ func (l *Lasso) residual(step []dd.Number) []dd.Number {
 	return residual
 }
 
-// hardestPulled returns the gradient, and the weight at zero whose gradient most exceeds l1, or −1.
-func (l *Lasso) hardestPulled(signs []float64, step []dd.Number, barred []bool) (gradient []float64, hardest int) {
-	residual, most := l.residual(step), 0.0
-	gradient, hardest = make([]float64, len(step)), -1
+// mostViolating returns the gradient, and the weight at zero whose gradient most exceeds l1, or −1.
+func (l *Lasso) mostViolating(signs []float64, step []dd.Number, barred []bool) (gradient []float64, worst int) {
+	residual := l.residual(step)
+	most := 0.0
+	gradient = make([]float64, len(step))
+	worst = -1
 	for j, column := range l.Columns {
 		g := dd.Dot(column, residual).Add(l.weight(step, j).Mul(dd.From(l.L2)))
 		gradient[j] = g.High
 		excess := g.Abs().Sub(dd.From(l.L1)).High
 		if signs[j] == 0 && !barred[j] && excess > 1e-24*l.L1 && excess/l.Sizes[j] > most {
-			hardest, most = j, excess/l.Sizes[j]
+			worst, most = j, excess/l.Sizes[j]
 		}
 	}
-	return gradient, hardest
+	return gradient, worst
 }
 
 // towardsFace returns the change from step to the minimiser among points with the given signs. It solves
@@ -103,8 +108,9 @@ func (l *Lasso) towardsFace(ctx context.Context, signs []float64, step []dd.Numb
 	const regular = 1e-24
 	f := &ExactFactor{Columns: make([][]dd.Number, len(signs))}
 	var basis [][]dd.Number
-	residual, projected := l.residual(step), []dd.Number(nil)
-	pull := make([]dd.Number, len(signs)) // l1's
+	residual := l.residual(step)
+	projected := []dd.Number(nil)
+	l1Gradient := make([]dd.Number, len(signs)) // l1's
 	for j, sign := range signs {
 		if sign == 0 || ctx.Err() != nil {
 			continue
@@ -117,14 +123,16 @@ func (l *Lasso) towardsFace(ctx context.Context, signs []float64, step []dd.Numb
 		column := make([]dd.Number, len(residual))
 		copy(column, l.Columns[j])
 		column[len(column)-1] = diagonal
-		f.Columns[j], f.Pivots = orthogonalise(basis, column), append(f.Pivots, j)
-		basis, pull[j] = append(basis, column), dd.From(l.L1*sign)
+		f.Columns[j] = orthogonalise(basis, column)
+		f.Pivots = append(f.Pivots, j)
+		basis = append(basis, column)
+		l1Gradient[j] = dd.From(l.L1 * sign)
 		*l.Work -= float64(2 * len(basis) * len(column))
 	}
 	for _, q := range basis {
 		projected = append(projected, removePart(residual, q).Neg())
 	}
-	dd.AddScaled(projected, dd.From(-1), f.Forward(pull))
+	dd.AddScaled(projected, dd.From(-1), f.Forward(l1Gradient))
 	return f.Backward(projected)
 }
 

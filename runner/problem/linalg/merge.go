@@ -20,21 +20,24 @@ func Merge(a *dataset.Matrix, groups []int32, count int) *dataset.Matrix {
 		return merged
 	}
 	merged.Starts = make([]int, a.Rows+1)
-	merged.Indices, merged.Values = make([]int32, 0, len(a.Values)), make([]float64, 0, len(a.Values))
+	merged.Indices = make([]int32, 0, len(a.Values))
+	merged.Values = make([]float64, 0, len(a.Values))
 	sums := make([]float64, count)
 	var used []int32
 	for i := range a.Rows {
 		indices, values := a.Row(i)
 		used = used[:0]
 		for k, j := range indices {
-			if g := groups[j]; g >= 0 {
+			g := groups[j]
+			if g >= 0 {
 				sums[g] += values[k]
 				used = append(used, g)
 			}
 		}
 		slices.Sort(used)
 		for _, g := range slices.Compact(used) {
-			merged.Indices, merged.Values = append(merged.Indices, g), append(merged.Values, sums[g])
+			merged.Indices = append(merged.Indices, g)
+			merged.Values = append(merged.Values, sums[g])
 			sums[g] = 0
 		}
 		merged.Starts[i+1] = len(merged.Values)

@@ -35,16 +35,16 @@ func newLaneGroups(vectors, length int) (groups laneGroups) {
 	return groups
 }
 
-// strip is how many columns are moved between the two orders at once, to use each cache line once.
-const strip = 128
+// blockColumns is how many columns are moved between the two orders at once, to use each cache line once.
+const blockColumns = 128
 
-// eachStrip calls visit on every strip of an output's weights, with the group and lane that hold them.
-func (o *Outputs) eachStrip(x []float64, visit func(weights []float64, column, group, lane int)) {
+// eachColumnBlock calls visit on every block of an output's weights, with the group and lane that hold them.
+func (o *Outputs) eachColumnBlock(x []float64, visit func(weights []float64, column, group, lane int)) {
 	d := o.a.Columns
 	split(d, min(maxPieces, 1+len(x)/(4*pieceWork)), func(_, from, to int) {
-		for ; from < to; from += strip {
+		for ; from < to; from += blockColumns {
 			for k := range o.count {
-				visit(x[k*d+from:k*d+min(from+strip, to)], from, k/lanes.MaxWidth, k%lanes.MaxWidth)
+				visit(x[k*d+from:k*d+min(from+blockColumns, to)], from, k/lanes.MaxWidth, k%lanes.MaxWidth)
 			}
 		}
 	})
@@ -55,7 +55,7 @@ func (o *Outputs) eachStrip(x []float64, visit func(weights []float64, column, g
 // Either x or gradient may be nil, which saves that half of the work.
 func (o *Outputs) Pass(gradient, x []float64, newSlopes func() func(from int, z []float64)) {
 	if x != nil {
-		o.eachStrip(x, func(weights []float64, column, group, lane int) {
+		o.eachColumnBlock(x, func(weights []float64, column, group, lane int) {
 			width := o.x[group].Width
 			held := o.x[group].Flat()[column*width+lane:]
 			for j, weight := range weights {
@@ -74,7 +74,7 @@ func (o *Outputs) Pass(gradient, x []float64, newSlopes func() func(from int, z 
 		return
 	}
 	share := 1 / float64(o.a.Rows)
-	o.eachStrip(gradient, func(means []float64, column, group, lane int) {
+	o.eachColumnBlock(gradient, func(means []float64, column, group, lane int) {
 		clear(means)
 		for _, sums := range o.sums {
 			width := sums[group].Width
@@ -88,7 +88,8 @@ func (o *Outputs) Pass(gradient, x []float64, newSlopes func() func(from int, z 
 
 func (o *Outputs) passRows(sums laneGroups, multiply bool, from, to int, slopes func(from int, z []float64)) {
 	rows := min(BlockRows, 8+pieceWork/2*o.a.Rows/max(len(o.a.Values), 1)) // they should still be cached when added
-	block, z := newLaneGroups(rows, o.count), make([]float64, rows*o.count)
+	block := newLaneGroups(rows, o.count)
+	z := make([]float64, rows*o.count)
 	part := func(i, group int) []float64 { return z[i*o.count+group*lanes.MaxWidth : (i+1)*o.count] }
 	for _, sum := range sums {
 		clear(sum.Flat())

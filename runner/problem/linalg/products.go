@@ -63,10 +63,10 @@ func splitRows(a *dataset.Matrix, count int, work func(piece, from, to int)) {
 	split(cost(a.Rows), count, func(piece, from, to int) { work(piece, rowAt(from), rowAt(to)) })
 }
 
-// summer adds up vectors to which ranges of rows contribute, reusing its scratch space.
-type summer struct{ parts [][]float64 }
+// rowSum adds up vectors to which ranges of rows contribute, reusing its scratch space.
+type rowSum struct{ parts [][]float64 }
 
-func (s *summer) sum(dst []float64, a *dataset.Matrix, add func(part []float64, from, to int)) {
+func (s *rowSum) sum(dst []float64, a *dataset.Matrix, add func(part []float64, from, to int)) {
 	if s.parts == nil {
 		s.parts = make([][]float64, pieces(a, len(dst)))
 		for piece := 1; piece < len(s.parts); piece++ {
@@ -161,10 +161,13 @@ const BlockRows = 64
 
 // Gradient returns z = Ax and Aᵀs/n, from one pass over A. Each goroutine calls newSlopes
 // for a function that gives the s of the rows from the given one on.
-func Gradient(a *dataset.Matrix, x []float64, newSlopes func() func(from int, z []float64) []float64) (z, gradient []float64) {
-	z, gradient = make([]float64, a.Rows), make([]float64, a.Columns)
+func Gradient(
+	a *dataset.Matrix, x []float64, newSlopes func() func(from int, z []float64) []float64,
+) (z, gradient []float64) {
+	z = make([]float64, a.Rows)
+	gradient = make([]float64, a.Columns)
 	rows := min(BlockRows, 1+pieceWork/2*a.Rows/max(len(a.Values), 1)) // they should still be cached when added
-	new(summer).sum(gradient, a, func(part []float64, from, to int) {
+	new(rowSum).sum(gradient, a, func(part []float64, from, to int) {
 		for slopes := newSlopes(); from < to; from += rows {
 			end := min(from+rows, to)
 			for i := from; i < end; i++ {

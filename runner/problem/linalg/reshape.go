@@ -15,12 +15,14 @@ func Transpose(a *dataset.Matrix, weights []float64) *dataset.Matrix {
 		next[j+1]++
 	}
 	for j := range a.Columns {
-		if next[j+1] += next[j]; !a.Sparse() {
+		next[j+1] += next[j]
+		if !a.Sparse() {
 			next[j+1] += a.Rows
 		}
 	}
 	if a.Sparse() {
-		t.Starts, t.Indices = slices.Clone(next), make([]int32, len(a.Values))
+		t.Starts = slices.Clone(next)
+		t.Indices = make([]int32, len(a.Values))
 	}
 	for i := range a.Rows {
 		indices, values := a.Row(i)
@@ -30,7 +32,8 @@ func Transpose(a *dataset.Matrix, weights []float64) *dataset.Matrix {
 		}
 		for k, value := range values {
 			at := &next[column(indices, k)]
-			if t.Values[*at] = c * value; a.Sparse() {
+			t.Values[*at] = c * value
+			if a.Sparse() {
 				t.Indices[*at] = int32(i)
 			}
 			*at++
@@ -60,7 +63,9 @@ func Select(a *dataset.Matrix, columns []int) *dataset.Matrix {
 	for _, j := range a.Indices {
 		count += int(min(place[j], 1))
 	}
-	part.Starts, part.Indices, part.Values = make([]int, a.Rows+1), make([]int32, 0, count), make([]float64, 0, count)
+	part.Starts = make([]int, a.Rows+1)
+	part.Indices = make([]int32, 0, count)
+	part.Values = make([]float64, 0, count)
 	for i := range a.Rows {
 		indices, values := a.Row(i)
 		for k, j := range indices {
@@ -82,7 +87,9 @@ func SelectRows(a *dataset.Matrix, rows []int) (part dataset.Matrix, columns []i
 		for k, value := range values {
 			if value != 0 {
 				j := column(indices, k)
-				part.Indices, part.Values, columns = append(part.Indices, int32(j)), append(part.Values, value), append(columns, j)
+				part.Indices = append(part.Indices, int32(j))
+				part.Values = append(part.Values, value)
+				columns = append(columns, j)
 			}
 		}
 		part.Starts = append(part.Starts, len(part.Values))
@@ -106,11 +113,13 @@ func pickRows(a *dataset.Matrix, rows []int) dataset.Matrix {
 	}
 	part := dataset.Matrix{Rows: len(rows), Columns: a.Columns, Values: make([]float64, 0, starts[len(rows)])}
 	if a.Sparse() {
-		part.Starts, part.Indices = starts, make([]int32, 0, starts[len(rows)])
+		part.Starts = starts
+		part.Indices = make([]int32, 0, starts[len(rows)])
 	}
 	for _, i := range rows {
 		indices, values := a.Row(i)
-		part.Indices, part.Values = append(part.Indices, indices...), append(part.Values, values...)
+		part.Indices = append(part.Indices, indices...)
+		part.Values = append(part.Values, values...)
 	}
 	return part
 }

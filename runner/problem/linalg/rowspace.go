@@ -74,11 +74,12 @@ func (f *Factor) LeastPositive(ctx context.Context, space *RowSpace) float64 {
 // It reports whether the iteration converged.
 func ProjectIteratively(ctx context.Context, h *Gram, v []float64) (nearest []float64, converged bool) {
 	nearest = make([]float64, len(v))
-	rest, image := slices.Clone(v), make([]float64, len(v))
+	rest := slices.Clone(v)
+	image := make([]float64, len(v))
 	h.Apply(image, rest)
 	start := portable.Norm(image)
 	for range 2 {
-		floats.Add(nearest, ConjugateGradients(ctx, h.Apply, identity, image, 1e-7, Patience(h.a)))
+		floats.Add(nearest, ConjugateGradients(ctx, h.Apply, identity, image, 1e-7, MaxProducts(h.a)))
 		h.Apply(image, floats.SubTo(rest, v, nearest))
 	}
 	return nearest, portable.Norm(image) <= 1e-13*start

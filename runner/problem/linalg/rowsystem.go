@@ -27,7 +27,8 @@ type RowSystem struct {
 func NewRowSystem(ctx context.Context, all *dataset.Matrix, rows []int) *RowSystem {
 	const commonWeight = 0.02 // in a row's length; not 0, as a row may have nothing else
 	a := pickRows(all, rows)
-	common, weights := commonColumns(&a), slices.Repeat([]float64{1}, a.Columns)
+	common := commonColumns(&a)
+	weights := slices.Repeat([]float64{1}, a.Columns)
 	for _, j := range common {
 		weights[j] = commonWeight
 	}
@@ -36,9 +37,11 @@ func NewRowSystem(ctx context.Context, all *dataset.Matrix, rows []int) *RowSyst
 	for _, group := range alikeRows(&a) {
 		s.addOrthonormal(&mixed, &a, group, weights)
 	}
-	s.columns, s.common = Transpose(&mixed, nil), Select(&mixed, common)
-	s.gram, s.commonColumns = Mirror(s.columns), Transpose(s.common, nil)
-	s.factor = NewGram(s.common, nil).Factor(ctx, 1/float64(mixed.Rows), len(common), Lenient)
+	s.columns = Transpose(&mixed, nil)
+	s.common = Select(&mixed, common)
+	s.gram = RowGram(s.columns)
+	s.commonColumns = Transpose(s.common, nil)
+	s.factor = NewGram(s.common, nil).Factor(ctx, 1/float64(mixed.Rows), len(common), LoosePivot)
 	return s
 }
 
@@ -78,7 +81,8 @@ func (s *RowSystem) addOrthonormal(mixed, a *dataset.Matrix, group []int, weight
 		row[len(columns)+i] = 1
 		square := dot(row, row)
 		projectOut(row, done, dot, nil)
-		if left := dot(row, row); left > leastPivot*square {
+		left := dot(row, row)
+		if left > leastPivot*square {
 			floats.Scale(1/math.Sqrt(left), row)
 			done = append(done, row...)
 			appendRow(mixed, columns, row)
@@ -90,10 +94,12 @@ func (s *RowSystem) addOrthonormal(mixed, a *dataset.Matrix, group []int, weight
 func appendRow(a *dataset.Matrix, columns []int, values []float64) {
 	for k, j := range columns {
 		if values[k] != 0 {
-			a.Indices, a.Values = append(a.Indices, int32(j)), append(a.Values, values[k])
+			a.Indices = append(a.Indices, int32(j))
+			a.Values = append(a.Values, values[k])
 		}
 	}
-	a.Rows, a.Starts = a.Rows+1, append(a.Starts, len(a.Values))
+	a.Rows++
+	a.Starts = append(a.Starts, len(a.Values))
 }
 
 // Solve returns the shortest x with Ax = z, once the residual has shrunk by the factor tolerance.
@@ -103,7 +109,8 @@ func (s *RowSystem) Solve(ctx context.Context, z []float64, tolerance float64) [
 	woodbury := func(dst, v []float64) { // (CCᵀ + I)⁻¹
 		portable.AddScaledTo(dst, v, -1/n, Times(s.common, s.factor.Solve(Times(s.commonColumns, v))))
 	}
-	u := ConjugateGradients(ctx, s.gram.Apply, woodbury, Times(&s.mix, z), tolerance, min(2*s.mix.Rows+100, mostProducts))
+	limit := min(2*s.mix.Rows+100, mostProducts)
+	u := ConjugateGradients(ctx, s.gram.Apply, woodbury, Times(&s.mix, z), tolerance, limit)
 	floats.Scale(1/n, u)
 	return Times(s.columns, u)
 }
@@ -113,14 +120,16 @@ func (s *RowSystem) Solve(ctx context.Context, z []float64, tolerance float64) [
 func alikeRows(a *dataset.Matrix) (groups [][]int) {
 	const rare, largest = 30, 32
 	columns := Transpose(a, nil)
-	squares, lengths := SquaredRowLengths(columns), make([]float64, a.Rows)
+	squares := SquaredRowLengths(columns)
+	lengths := make([]float64, a.Rows)
 	for i := range lengths {
 		indices, values := a.Row(i)
 		for k, j := range indices {
 			lengths[i] += values[k] * values[k] / squares[j]
 		}
 	}
-	grouped, shared := make([]bool, a.Rows), make([]float64, a.Rows)
+	grouped := make([]bool, a.Rows)
+	shared := make([]float64, a.Rows)
 	var met []int32
 	for first := range a.Rows {
 		if grouped[first] {
@@ -131,14 +140,17 @@ func alikeRows(a *dataset.Matrix) (groups [][]int) {
 		for at := 0; at < len(group); at++ {
 			indices, values := a.Row(group[at])
 			for k, j := range indices {
-				if others, entries := columns.Row(int(j)); len(others) <= rare {
+				others, entries := columns.Row(int(j))
+				if len(others) <= rare {
 					addSparse(shared, values[k]/squares[j], others, entries)
 					met = append(met, others...)
 				}
 			}
 			for _, i := range met {
-				if !grouped[i] && len(group) < largest && 2*math.Abs(shared[i]) > math.Sqrt(lengths[i]*lengths[group[at]]) {
-					group, grouped[i] = append(group, int(i)), true
+				if !grouped[i] && len(group) < largest &&
+					2*math.Abs(shared[i]) > math.Sqrt(lengths[i]*lengths[group[at]]) {
+					group = append(group, int(i))
+					grouped[i] = true
 				}
 				shared[i] = 0
 			}

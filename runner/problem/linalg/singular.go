@@ -24,7 +24,8 @@ func Singular(a *dataset.Matrix) (values []float64, vectors dataset.Matrix) {
 
 	var order []int
 	for k, value := range b.diagonal {
-		order, b.diagonal[k] = append(order, k), math.Abs(value)
+		order = append(order, k)
+		b.diagonal[k] = math.Abs(value)
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(b.diagonal[j], b.diagonal[i]) })
 	negligible := slices.Max(append(b.diagonal, 0)) * float64(max(a.Rows, a.Columns)) * 0x1p-52
@@ -78,7 +79,9 @@ func bidiagonalise(a *dataset.Matrix) (b bidiagonal, reflections []reflection) {
 	size := min(a.Rows, a.Columns)
 	b = bidiagonal{diagonal: make([]float64, size), above: make([]float64, size)}
 	reflections = make([]reflection, size)
-	below, column, mix := make([]float64, size), make([]float64, a.Rows), make([]float64, a.Columns)
+	below := make([]float64, size)
+	column := make([]float64, a.Rows)
+	mix := make([]float64, a.Columns)
 	for k := range size {
 		b.vectors = append(b.vectors, make([]float64, size))
 		b.vectors[k][k] = 1
@@ -106,7 +109,7 @@ func bidiagonalise(a *dataset.Matrix) (b bidiagonal, reflections []reflection) {
 		var r rotation
 		r, b.diagonal[k] = rotationOf(b.diagonal[k], below[k])
 		if k+1 < size {
-			b.above[k], b.diagonal[k+1] = r.turn(0, b.diagonal[k+1])
+			b.above[k], b.diagonal[k+1] = r.apply(0, b.diagonal[k+1])
 		}
 	}
 	return b, reflections
@@ -123,7 +126,7 @@ func rotationOf(x, y float64) (r rotation, length float64) {
 	return rotation{x / length, y / length}, length
 }
 
-func (r rotation) turn(x, y float64) (float64, float64) {
+func (r rotation) apply(x, y float64) (float64, float64) {
 	return float64(r.cos*x) + float64(r.sin*y), float64(r.cos*y) - float64(r.sin*x)
 }
 
@@ -157,7 +160,7 @@ func (b bidiagonal) clearRow(row, last int) {
 	for k := row + 1; k <= last; k++ {
 		var r rotation
 		r, b.diagonal[k] = rotationOf(b.diagonal[k], stray)
-		b.above[k], stray = r.turn(b.above[k], 0)
+		b.above[k], stray = r.apply(b.above[k], 0)
 	}
 }
 
@@ -165,23 +168,25 @@ func (b bidiagonal) clearRow(row, last int) {
 func (b bidiagonal) sweep(first, last int) {
 	d, e := b.diagonal, b.above
 	shift := lesserSingular(d[last-1], e[last-1], d[last])
-	x, bulge := (d[first]-shift)*(d[first]+shift), d[first]*e[first]
+	x := (d[first] - shift) * (d[first] + shift)
+	bulge := d[first] * e[first]
 	for k := first; k < last; k++ {
 		r, length := rotationOf(x, bulge)
 		if k > first {
 			e[k-1] = length
 		}
-		d[k], e[k] = r.turn(d[k], e[k])
-		bulge, d[k+1] = r.turn(0, d[k+1])
-		u, v := b.vectors[k], b.vectors[k+1][:len(b.vectors[k])]
+		d[k], e[k] = r.apply(d[k], e[k])
+		bulge, d[k+1] = r.apply(0, d[k+1])
+		u := b.vectors[k]
+		v := b.vectors[k+1][:len(b.vectors[k])]
 		for j := range u {
-			u[j], v[j] = r.turn(u[j], v[j])
+			u[j], v[j] = r.apply(u[j], v[j])
 		}
 
 		r, d[k] = rotationOf(d[k], bulge)
-		e[k], d[k+1] = r.turn(e[k], d[k+1])
+		e[k], d[k+1] = r.apply(e[k], d[k+1])
 		if k+1 < last {
-			bulge, e[k+1] = r.turn(0, e[k+1])
+			bulge, e[k+1] = r.apply(0, e[k+1])
 		}
 		x = e[k]
 	}
@@ -189,6 +194,7 @@ func (b bidiagonal) sweep(first, last int) {
 
 // lesserSingular is that of the matrix with the rows (f, g) and (0, h).
 func lesserSingular(f, g, h float64) float64 {
-	f, h = math.Abs(f), math.Abs(h)
+	f = math.Abs(f)
+	h = math.Abs(h)
 	return 2 * f * h / (portable.Norm([]float64{f + h, g}) + portable.Norm([]float64{f - h, g}))
 }

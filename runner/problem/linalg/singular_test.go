@@ -14,7 +14,9 @@ import (
 func TestSingularAgreesWithLAPACK(t *testing.T) {
 	for seed := range uint64(1200) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		rows, columns, scale := 1+random.IntN(20), 1+random.IntN(20), math.Pow(10, float64(100*random.IntN(5)-200))
+		rows := 1 + random.IntN(20)
+		columns := 1 + random.IntN(20)
+		scale := math.Pow(10, float64(100*random.IntN(5)-200))
 		entry := []func(i, j int) float64{
 			func(int, int) float64 { return random.NormFloat64() },
 			func(int, int) float64 { return float64(random.IntN(9) / 8) },
@@ -32,12 +34,14 @@ func TestSingularAgreesWithLAPACK(t *testing.T) {
 		scaled := floats.ScaleTo(make([]float64, rows*columns), scale, a.RawMatrix().Data)
 		values, vectors := Singular(&dataset.Matrix{Rows: rows, Columns: columns, Values: scaled})
 		floats.Scale(1/scale, values)
-		if padded := append(values, make([]float64, len(want)-len(values))...); !(floats.Distance(padded, want, math.Inf(1)) <= 1e-14*want[0]) {
+		padded := append(values, make([]float64, len(want)-len(values))...)
+		if !(floats.Distance(padded, want, math.Inf(1)) <= 1e-14*want[0]) {
 			t.Fatalf("seed %d: the values are %v, want %v", seed, values, want)
 		}
 		for i := range values {
 			for j := range values {
-				u, v := mat.NewVecDense(columns, denseRow(&vectors, i)), mat.NewVecDense(columns, denseRow(&vectors, j))
+				u := mat.NewVecDense(columns, denseRow(&vectors, i))
+				v := mat.NewVecDense(columns, denseRow(&vectors, j))
 				var au, av mat.VecDense
 				au.MulVec(a, u)
 				av.MulVec(a, v)
@@ -46,8 +50,10 @@ func TestSingularAgreesWithLAPACK(t *testing.T) {
 					same = 1
 				}
 				missed := mat.Dot(&au, &av) - same*values[i]*values[j]
-				if !(math.Abs(mat.Dot(u, v)-same) < 1e-14 && math.Abs(missed) <= 1e-14*want[0]*max(values[i], values[j])) {
-					t.Fatalf("seed %d: vectors %d and %d have the product %g, and their images' is off by %g", seed, i, j, mat.Dot(u, v), missed)
+				if !(math.Abs(mat.Dot(u, v)-same) < 1e-14 &&
+					math.Abs(missed) <= 1e-14*want[0]*max(values[i], values[j])) {
+					t.Fatalf("seed %d: vectors %d and %d have the product %g, and their images' is off by %g",
+						seed, i, j, mat.Dot(u, v), missed)
 				}
 			}
 		}

@@ -30,10 +30,13 @@ func (t triangle) at(j, k int) float64 {
 // which changes no bit.
 func (t triangle) add(ctx context.Context, a *dataset.Matrix, weight func(i int) float64) {
 	const blockRows, panelsToShare = 168, 12 // a panel of the block fits the first-level cache
-	d, most := a.Columns, min(blockRows, a.Rows)
+	d := a.Columns
+	most := min(blockRows, a.Rows)
 	shares := max(1, min(runtime.GOMAXPROCS(0), len(t)/panelsToShare))
 	split(shares, shares, func(share, _, _ int) {
-		weighted, out, weights := lanes.NewArray(most, panel), lanes.NewArray(d, panel), make([]float64, most)
+		weighted := lanes.NewArray(most, panel)
+		out := lanes.NewArray(d, panel)
+		weights := make([]float64, most)
 		transposed := &dataset.Matrix{Rows: d, Values: make([]float64, d*most)}
 		for from := 0; from < a.Rows && ctx.Err() == nil; from += blockRows {
 			rows := min(blockRows, a.Rows-from)
@@ -60,10 +63,16 @@ func (t triangle) add(ctx context.Context, a *dataset.Matrix, weight func(i int)
 func transpose(dst, values []float64, rows, columns int) {
 	i := 0
 	for ; i+4 <= rows; i += 4 {
-		a, b, c, d := values[i*columns:][:columns], values[(i+1)*columns:][:columns], values[(i+2)*columns:][:columns], values[(i+3)*columns:][:columns]
+		a := values[i*columns:][:columns]
+		b := values[(i+1)*columns:][:columns]
+		c := values[(i+2)*columns:][:columns]
+		d := values[(i+3)*columns:][:columns]
 		for j := range a {
 			to := (*[4]float64)(dst[j*rows+i:])
-			to[0], to[1], to[2], to[3] = a[j], b[j], c[j], d[j]
+			to[0] = a[j]
+			to[1] = b[j]
+			to[2] = c[j]
+			to[3] = d[j]
 		}
 	}
 	for ; i < rows; i++ {

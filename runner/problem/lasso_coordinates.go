@@ -14,13 +14,14 @@ const leastSweeps, mostSweeps = 10, 2560
 // descendByCoordinates solves a problem with l1 by Newton steps whose models are minimised roughly, a weight at a time.
 // That costs far less than the active-set method, to which it leaves what it cannot finish.
 func (s *solver) descendByCoordinates(here *point) *point {
-	columns, random := linalg.Transpose(s.a, nil), rand.New(rand.NewPCG(1, 2))
-	patience, stuck := leastSweeps, 0
-	limit := s.allowance / 5 * 4
+	columns := linalg.Transpose(s.a, nil)
+	random := rand.New(rand.NewPCG(1, 2))
+	sweeps, stuck := leastSweeps, 0
+	limit := s.workLimit / 5 * 4
 	if s.narrow { // about what the active-set method would cost
 		limit = min(limit, int(10*linalg.FactoringCost(s.a))*linalg.ProductWork(s.a))
 	}
-	for steps := 0; steps < maxNewtonSteps && s.work < limit && !s.spent(); steps++ {
+	for steps := 0; steps < maxNewtonSteps && s.work < limit && !s.outOfWork(); steps++ {
 		var movable []int
 		for j, g := range here.gradient {
 			if here.x[j] != 0 || math.Abs(g) > s.L1 {
@@ -32,7 +33,7 @@ func (s *solver) descendByCoordinates(here *point) *point {
 		m := &coordinateDescent{solver: s, limit: limit, random: random,
 			x: gather(here.x, movable), gradient: gather(here.gradient, movable),
 			h: linalg.NewCoordinates(columns, here.curvatures, movable, &s.work)}
-		moves, converged := m.minimise(here.tolerance(0.03), patience)
+		moves, converged := m.minimise(here.tolerance(0.03), sweeps)
 		step := make([]float64, len(here.x))
 		for k, j := range movable {
 			step[j] = moves[k]
@@ -47,18 +48,21 @@ func (s *solver) descendByCoordinates(here *point) *point {
 		}
 		if !converged {
 			// While the weights that may move are still changing, long sweeps would be wasted.
-			if patience < mostSweeps {
-				patience = min(2*patience, mostSweeps)
-			} else if slices.EqualFunc(here.x, next.x, func(x, y float64) bool { return cmp.Compare(x, 0) == cmp.Compare(y, 0) }) {
+			if sweeps < mostSweeps {
+				sweeps = min(2*sweeps, mostSweeps)
+			} else if slices.EqualFunc(here.x, next.x, sameSign) {
 				stuck++ // once no sign changes, what is left is better solved as a system
 			}
 		}
-		if here, next = next, here; here.settled(next) || stuck == 2 {
+		here, next = next, here
+		if here.settled(next) || stuck == 2 {
 			break
 		}
 	}
 	return here
 }
+
+func sameSign(x, y float64) bool { return cmp.Compare(x, 0) == cmp.Compare(y, 0) }
 
 // coordinateDescent minimises gᵀp + pᵀ(H + l2·I)p/2 + l1‖x + p‖₁ over the step p of some weights.
 type coordinateDescent struct {
@@ -72,36 +76,43 @@ type coordinateDescent struct {
 // minimise sweeps until the moves have shrunk by the factor tolerance, and reports whether they did. A random
 // order makes it blind to the great eigenvalues that common words cause. Nesterov's momentum from sweep to
 // sweep, dropped whenever the model rises, brings the cost of the small ones down to its square root.
-func (m *coordinateDescent) minimise(tolerance float64, patience int) (step []float64, converged bool) {
-	step, before := make([]float64, len(m.x)), make([]float64, len(m.x))
+func (m *coordinateDescent) minimise(tolerance float64, sweeps int) (step []float64, converged bool) {
+	step = make([]float64, len(m.x))
+	before := make([]float64, len(m.x))
 	var order []int
 	for j, curvature := range m.h.Diagonal {
 		if curvature+m.L2 > 0 {
 			order = append(order, j)
 		}
 	}
-	first, last, streak := 0.0, 0.0, 0.0
-	for ; patience > 0 && m.work < m.limit && !m.spent(); patience-- {
+	first := 0.0
+	last := 0.0
+	streak := 0.0
+	for ; sweeps > 0 && m.work < m.limit && !m.outOfWork(); sweeps-- {
 		momentum := max(0, (streak-2)/(streak+1))
 		linalg.Extrapolate(step, before, momentum)
 		m.h.Extrapolate(momentum)
 		// Runs of neighbours keep the reading of memory in order, and mix well enough.
-		runs, gain := slices.Collect(slices.Chunk(order, 1+min(len(order)/256, 15))), 0.0
+		runs := slices.Collect(slices.Chunk(order, 1+min(len(order)/256, 15)))
+		gain := 0.0
 		for _, run := range m.random.Perm(len(runs)) {
 			for k, j := range runs[run] {
 				moved, idle := m.move(j, step[j])
 				gain += float64((m.h.Diagonal[j] + m.L2) * (moved - step[j]) * (moved - step[j]))
-				if step[j] = moved; idle && m.x[j]+before[j] == 0 {
+				step[j] = moved
+				if idle && m.x[j]+before[j] == 0 {
 					runs[run][k] = -1
 				}
 			}
 		}
 		order = slices.DeleteFunc(order, func(j int) bool { return j < 0 })
-		if first = max(first, gain); gain <= tolerance*tolerance*first {
+		first = max(first, gain)
+		if gain <= tolerance*tolerance*first {
 			return step, true
 		}
 		value := m.value(step)
-		if streak++; value > last {
+		streak++
+		if value > last {
 			streak = 0
 		}
 		last = value
@@ -111,10 +122,12 @@ func (m *coordinateDescent) minimise(tolerance float64, patience int) (step []fl
 
 // move takes weight j's step from p to its best value. It reports whether the weight rests at zero by a clear margin.
 func (m *coordinateDescent) move(j int, p float64) (moved float64, idle bool) {
-	curvature, x := m.h.Diagonal[j]+m.L2, m.x[j]+p
-	slope := m.gradient[j] + float64(m.L2*p) + m.h.Pull(j)
+	curvature := m.h.Diagonal[j] + m.L2
+	x := m.x[j] + p
+	slope := m.gradient[j] + float64(m.L2*p) + m.h.ProductAt(j)
 	moved = -m.x[j]
-	if force := float64(curvature*x) - slope; math.Abs(force) > m.L1 {
+	force := float64(curvature*x) - slope
+	if math.Abs(force) > m.L1 {
 		moved = p - (slope+math.Copysign(m.L1, force))/curvature // a short step keeps its digits
 	}
 	if moved != p {
@@ -125,10 +138,11 @@ func (m *coordinateDescent) move(j int, p float64) (moved float64, idle bool) {
 
 // value is the model less its value at p = 0.
 func (m *coordinateDescent) value(step []float64) float64 {
-	value := m.h.Energy()
+	value := m.h.QuadraticTerm()
 	for j, p := range step {
 		x := m.x[j]
-		if value += float64(m.L2 / 2 * p * p); x*(x+p) > 0 {
+		value += float64(m.L2 / 2 * p * p)
+		if x*(x+p) > 0 {
 			value += float64((m.gradient[j] + math.Copysign(m.L1, x)) * p)
 		} else {
 			value += float64(m.gradient[j]*p) + float64(m.L1*(math.Abs(x+p)-math.Abs(x)))

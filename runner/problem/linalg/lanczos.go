@@ -7,33 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"tracker/runner/dataset"
 	"tracker/runner/portable"
 	"tracker/runner/tridiagonal"
 )
-
-// Operator sets dst to a symmetric positive semi-definite matrix times v.
-type Operator func(dst, v []float64)
-
-// ProductWork is the cost of one product with a's Gram matrix, in numbers read.
-func ProductWork(a *dataset.Matrix) int { return len(a.Values) + a.Rows + 4*a.Columns }
-
-// Patience is the most products with a's Gram matrix that one linear system may take. It counts
-// work, not time, so that a result never depends on the machine's load.
-func Patience(a *dataset.Matrix) int {
-	return min(20*min(a.Rows, a.Columns)+100, max(500, 2e9/ProductWork(a)))
-}
-
-// Jacobi returns the preconditioner that divides by a diagonal.
-func Jacobi(diagonal []float64) Operator {
-	inverse := make([]float64, len(diagonal))
-	for j, entry := range diagonal {
-		inverse[j] = 1 / max(entry, 1e-300)
-	}
-	return func(dst, v []float64) { floats.MulTo(dst, inverse, v) }
-}
-
-func identity(dst, v []float64) { copy(dst, v) }
 
 // Probe returns a fixed unit vector that has a part along any direction of interest.
 func Probe(d int) []float64 {
@@ -52,24 +28,27 @@ func Greatest(ctx context.Context, h Operator, d int) float64 {
 	return greatest
 }
 
-// Extremes returns the greatest eigenvalue of h, and the least of h + ridge·I, or NaN if patience products
+// Extremes returns the greatest eigenvalue of h, and the least of h + ridge·I, or NaN if maxProducts products
 // do not find that. Lanczos's method follows each until it stands still. Lost orthogonality only repeats
 // eigenvalues that were already found, so the basis is not kept.
-func Extremes(ctx context.Context, h Operator, d int, ridge float64, patience int) (least, greatest float64) {
-	previous, v, next := make([]float64, d), Probe(d), make([]float64, d)
+func Extremes(ctx context.Context, h Operator, d int, ridge float64, maxProducts int) (least, greatest float64) {
+	previous := make([]float64, d)
+	v := Probe(d)
+	next := make([]float64, d)
 	var alphas, betas []float64
 	var low, high limit
 	beta, check := 0.0, 4
-	for k := 1; k <= 1000 && ctx.Err() == nil && !(high.found && (low.found || k > patience)); k++ {
+	for k := 1; k <= 1000 && ctx.Err() == nil && !(high.found && (low.found || k > maxProducts)); k++ {
 		h(next, v)
 		portable.AddScaled(next, -beta, previous)
 		alpha := portable.Dot(v, next)
 		portable.AddScaled(next, -alpha, v)
 		beta = portable.Norm(next)
 		alphas = append(alphas, alpha)
-		if exhausted := !(beta > 1e-14*alphas[0]); k == check || exhausted {
+		exhausted := !(beta > 1e-14*alphas[0])
+		if k == check || exhausted {
 			high.follow(tridiagonal.Greatest(alphas, betas), exhausted)
-			if k <= patience {
+			if k <= maxProducts {
 				low.follow(tridiagonal.Least(alphas, betas)+ridge, exhausted)
 			}
 			check += max(2, k/8)

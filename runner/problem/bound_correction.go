@@ -25,22 +25,22 @@ type keptRows struct {
 // correction is what a Newton step on the kept rows proves.
 type correction struct {
 	change []float64 // δ
-	// doubt is how far the step may be from the exact one, in the Hessian's norm.
-	doubt float64
-	gap   float64
+	// stepError is how far the step may be from the exact one, in the Hessian's norm.
+	stepError float64
+	gap       float64
 }
 
 // corrector takes such a step.
-type corrector func(dual, *keptRows) correction
+type corrector func(dualPoint, *keptRows) correction
 
 // Losses, as shares of F's scale, under which a row is dropped from the start.
 const (
 	vanishedLoss = 1e-20
-	fadingLoss   = 1e-12
+	smallLoss    = 1e-12
 )
 
 // keep drops the rows whose loss is under a share of F's scale.
-func (s *solver) keep(here dual, share float64) *keptRows {
+func (s *solver) keep(here dualPoint, share float64) *keptRows {
 	rows := &keptRows{slopes: slices.Clone(here.slopes), weights: slices.Clone(here.weights)}
 	limit := share * s.scale(here.point)
 	for i, slope := range here.slopes {
@@ -51,12 +51,12 @@ func (s *solver) keep(here dual, share float64) *keptRows {
 	return rows
 }
 
-func (s *solver) canVanish(here dual, i int) bool {
+func (s *solver) canVanish(here dualPoint, i int) bool {
 	return s.Model.mayEscape() && s.Model.GLM.Margin(here.z[i], s.Data.Train.Labels[i]) > 0
 }
 
 // setAside drops row i if its loss can vanish. Any other row keeps its slope, but takes no correction.
-func (s *solver) setAside(here dual, rows *keptRows, i int) {
+func (s *solver) setAside(here dualPoint, rows *keptRows, i int) {
 	if s.f.canVanish(here, i) {
 		slope := math.Abs(rows.slopes[i])
 		rows.droppedLoss += slope * (1 + float64(2*slope*float64(s.Outputs()*s.Outputs()))) / float64(s.a.Rows)
@@ -66,11 +66,13 @@ func (s *solver) setAside(here dual, rows *keptRows, i int) {
 }
 
 // boundByCorrection returns the best bound that correct gives, with few rows dropped or with more.
-func (s *solver) boundByCorrection(here dual, correct corrector) float64 {
+func (s *solver) boundByCorrection(here dualPoint, correct corrector) float64 {
 	if s.Model.merelyConvex() {
 		return s.boundByBrackets(here, correct)
 	}
-	bound, few, more := math.Inf(1), s.keep(here, vanishedLoss), s.keep(here, fadingLoss)
+	bound := math.Inf(1)
+	few := s.keep(here, vanishedLoss)
+	more := s.keep(here, smallLoss)
 	choices := []*keptRows{few, more}
 	if more.droppedLoss <= max(few.droppedLoss, 100*s.goal(here.point)) {
 		choices = choices[1:]
@@ -81,12 +83,12 @@ func (s *solver) boundByCorrection(here dual, correct corrector) float64 {
 			if !(c.gap < math.Inf(1)) {
 				break
 			}
-			if s.setAsideOverrun(here, rows, c) == 0 {
+			if s.setAsideOutOfRange(here, rows, c) == 0 {
 				root := math.Sqrt(c.gap) + math.Sqrt(here.slopeGap)
 				bound = least(bound, float64(root*root)+rows.droppedLoss)
 				break
 			}
-			if c.doubt*c.doubt > certifiedShare*s.scale(here.point) {
+			if c.stepError*c.stepError > certifiedShare*s.scale(here.point) {
 				break // the system was not solved, and would not be with other rows
 			}
 		}
@@ -97,20 +99,20 @@ func (s *solver) boundByCorrection(here dual, correct corrector) float64 {
 	return bound
 }
 
-// setAsideOverrun sets aside the rows whose corrected slope may be near the end of its range, and counts them.
-func (s *solver) setAsideOverrun(here dual, rows *keptRows, c correction) (count int) {
+// setAsideOutOfRange sets aside the rows whose corrected slope may be near the end of its range, and counts them.
+func (s *solver) setAsideOutOfRange(here dualPoint, rows *keptRows, c correction) (count int) {
 	for i, weight := range rows.weights {
 		change := c.change[i]
-		overrun := math.IsNaN(change)
+		outOfRange := math.IsNaN(change)
 		if weight > 0 && !s.Model.LeastSquares() {
-			doubt := float64(c.doubt * math.Sqrt(float64(s.a.Rows)/weight)) // no row's leverage exceeds 1
+			rowError := float64(c.stepError * math.Sqrt(float64(s.a.Rows)/weight)) // no row's leverage exceeds 1
 			outwards := -change
 			if s.Model.GLM.MeanIsShare && here.z[i] > 0 {
 				outwards = change
 			}
-			overrun = !(outwards+doubt <= 0.5) || s.Model.GLM.MeanIsShare && weight*(doubt-outwards) > 0.25
+			outOfRange = !(outwards+rowError <= 0.5) || s.Model.GLM.MeanIsShare && weight*(rowError-outwards) > 0.25
 		}
-		if overrun {
+		if outOfRange {
 			s.setAside(here, rows, i)
 			count++
 		}
@@ -118,8 +120,9 @@ func (s *solver) setAsideOverrun(here dual, rows *keptRows, c correction) (count
 	return count
 }
 
-func (s *solver) newtonCorrection(here dual, rows *keptRows) correction {
-	h, residual := s.hessian(here.point, 1e-12), slices.Clone(here.exactGradient)
+func (s *solver) newtonCorrection(here dualPoint, rows *keptRows) correction {
+	h := s.hessian(here.point, 1e-12)
+	residual := slices.Clone(here.exactGradient)
 	if rows.changed {
 		h = linalg.NewGram(s.a, rows.weights)
 		dd.AddScaled(residual, dd.From(1), linalg.ExactGradient(s.a, difference(rows.slopes, here.slopes)))
@@ -143,8 +146,9 @@ type newtonSystem struct {
 // refine solves for the step in ordinary precision, and refines it with exact residuals. What is left
 // of those is charged at the least curvature that there can be: l2, or else that of columns that only just
 // fail to be collinear. So the bound rests on neither the system's solver nor an estimate of its condition.
-func (s *solver) refine(here dual, rows *keptRows, residual []dd.Number, system newtonSystem) correction {
-	n, diagonal := float64(s.a.Rows), system.diagonal
+func (s *solver) refine(here dualPoint, rows *keptRows, residual []dd.Number, system newtonSystem) correction {
+	n := float64(s.a.Rows)
+	diagonal := system.diagonal
 	slopeSquare := 0.0
 	for i, weight := range rows.weights {
 		if weight > 0 {
@@ -152,10 +156,11 @@ func (s *solver) refine(here dual, rows *keptRows, residual []dd.Number, system 
 		}
 	}
 	slopeError := here.gradientError * math.Sqrt(slopeSquare)
-	doubtOf := func(residual []dd.Number) float64 {
+	errorOf := func(residual []dd.Number) float64 {
 		square := 0.0
 		for j, r := range residual {
-			size, curvature := math.Sqrt(diagonal[j]), s.L2
+			size := math.Sqrt(diagonal[j])
+			curvature := s.L2
 			if s.L2 == 0 {
 				curvature = linalg.Collinear * linalg.Collinear * diagonal[j]
 			}
@@ -164,24 +169,26 @@ func (s *solver) refine(here dual, rows *keptRows, residual []dd.Number, system 
 		return math.Sqrt(square)
 	}
 
-	best := correction{change: make([]float64, len(rows.weights)), doubt: doubtOf(residual)}
-	best.gap = best.doubt * best.doubt
-	enough, total := 1e-14*math.Sqrt(s.scale(here.point)), make([]float64, len(residual))
+	best := correction{change: make([]float64, len(rows.weights)), stepError: errorOf(residual)}
+	best.gap = best.stepError * best.stepError
+	enough := 1e-14 * math.Sqrt(s.scale(here.point))
+	total := make([]float64, len(residual))
 	for range 4 {
-		step := system.solve(dd.Rounded(residual), max(1e-10, enough/best.doubt/10))
+		step := system.solve(dd.Rounded(residual), max(1e-10, enough/best.stepError/10))
 		floats.Scale(-1, step)
 		floats.Add(total, step)
 		change := system.times(step)
 		dd.AddScaled(residual, dd.From(1), system.gradient(product(rows.weights, change)))
 		dd.AddScaled(residual, dd.From(s.L2), dd.Vector(step))
-		doubt := doubtOf(residual)
-		if !(doubt < best.doubt/4) {
+		stepError := errorOf(residual)
+		if !(stepError < best.stepError/4) {
 			break
 		}
 		floats.Add(change, best.change)
-		decrement := math.Sqrt(portable.Dot(change, product(rows.weights, change))/n + float64(s.L2*portable.Dot(total, total)))
-		best = correction{change: change, doubt: doubt, gap: (decrement + doubt) * (decrement + doubt)}
-		if doubt <= enough || best.gap <= s.goal(here.point)/1e4 {
+		ofRows := portable.Dot(change, product(rows.weights, change)) / n
+		decrement := math.Sqrt(ofRows + float64(s.L2*portable.Dot(total, total)))
+		best = correction{change: change, stepError: stepError, gap: (decrement + stepError) * (decrement + stepError)}
+		if stepError <= enough || best.gap <= s.goal(here.point)/1e4 {
 			break
 		}
 	}

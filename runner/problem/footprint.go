@@ -27,7 +27,8 @@ func (f footprint) check() error {
 	const advice = "use fewer or smaller problems, or more memory"
 	limit := float64(memory.Limit())
 	inWords := func(bytes float64) string { return humanize.Bytes(uint64(bytes)) }
-	switch peak := f.kept + f.workspace; {
+	peak := f.kept + f.workspace
+	switch {
 	case f.kept > limit/2:
 		return fmt.Errorf("with this problem the grid's data needs %s, and the limit is %s, "+
 			"half of the memory that tracker may use here; %s", inWords(f.kept), inWords(limit/2), advice)
@@ -79,11 +80,13 @@ func (s shape) dataBytes() float64 {
 
 // drawing is the footprint of the data that a spec draws, which is copied as it is prepared.
 func (s Spec) drawing() footprint {
-	drawn, copies := s.syntheticShape(), 1.25
+	drawn := s.syntheticShape()
+	copies := 1.25
 	if s.Condition > 0 || drawn.sparse {
 		copies = 3 // singular vectors, or slices that grow
 	}
-	return footprint{kept: drawn.dataBytes(), workspace: float64(copies*drawn.matrixBytes()) + float64(160*(s.Rows+s.Features)+8*s.Rows*s.Teacher)}
+	vectors := float64(160*(s.Rows+s.Features) + 8*s.Rows*s.Teacher)
+	return footprint{kept: drawn.dataBytes(), workspace: float64(copies*drawn.matrixBytes()) + vectors}
 }
 
 // solving is what one problem takes beside its data, which it may share with others.
@@ -93,7 +96,8 @@ func (s shape) solving(spec Spec) footprint {
 	if spec.Model.Rowless || spec.hasLayers() {
 		return f
 	}
-	narrow, lasso := linalg.NarrowShape(s.columns, s.values), spec.L1.Weight+spec.Fused.Weight > 0
+	narrow := linalg.NarrowShape(s.columns, s.values)
+	lasso := spec.L1.Weight+spec.Fused.Weight > 0
 	copies := 3.0 // of the matrix: transposed, sorted and cut down
 	switch {
 	case narrow && !lasso:
@@ -115,14 +119,17 @@ func (s shape) solving(spec Spec) footprint {
 		f = s.withClasses(f)
 	}
 	if s.rotatable(spec.Model, lasso) {
-		f.kept += float64(8*(n+float64(s.testRows))*min(n, d)) + float64(24*n) // the rows in the eigenbasis, and their vectors
+		// the rows in the eigenbasis, and their vectors
+		f.kept += float64(8*(n+float64(s.testRows))*min(n, d)) + float64(24*n)
 	}
 	return f
 }
 
 // withClasses adds to the footprint of one output what those of a softmax model take.
 func (s shape) withClasses(f footprint) footprint {
-	n, d, k := float64(s.rows), float64(s.columns), float64(s.classes)
+	n := float64(s.rows)
+	d := float64(s.columns)
+	k := float64(s.classes)
 	f.kept += float64(k * (float64(8*n) + float64(128*d)))
 	f.workspace += float64(240*k*(n+d)) + s.matrixBytes() // vectors, and the squares behind the Hessian's diagonal
 	if k*d*d <= maxBlockEntries {
@@ -130,7 +137,8 @@ func (s shape) withClasses(f footprint) footprint {
 	}
 	if k*d <= linalg.MaxFactored {
 		f.workspace += float64(48 * k * d * k * d) // the Hessian and its factors
-		if contrasts := k * (k - 1) * max(float64(s.values), n); contrasts <= maxContrasts {
+		contrasts := k * (k - 1) * max(float64(s.values), n)
+		if contrasts <= maxContrasts {
 			f.workspace += float64(48 * contrasts)
 		}
 	}
@@ -143,11 +151,12 @@ func (s shape) fusing(spec Spec, g *Graph) footprint {
 		return footprint{}
 	}
 	edges := float64(len(g.Edges))
-	return footprint{kept: 8 * edges, workspace: 2*s.solving(spec).workspace + float64(320*(edges+2*float64(s.columns)))}
+	networks := float64(320 * (edges + 2*float64(s.columns)))
+	return footprint{kept: 8 * edges, workspace: 2*s.solving(spec).workspace + networks}
 }
 
 // Rotatable reports whether runs may work on a copy of the data in the Hessian's eigenbasis: it is dense least
-// squares without l1 or fused, and quick to turn. Loading a problem leaves room for that copy.
+// squares without l1 or fused, and quick to rotate. Loading a problem leaves memory for that copy.
 func (p *Problem) Rotatable() bool {
 	return p.Data != nil && p.Network == nil && shapeOf(&p.Data.Train.Matrix).rotatable(p.Model, p.L1+p.Fused > 0)
 }
@@ -161,7 +170,7 @@ func (s shape) rotatable(m *Model, lasso bool) bool {
 // shape is that of the training data.
 func (c *content) shape() shape {
 	if c.data == nil {
-		return shape{columns: len(c.bowl.Eigenvalues)}
+		return shape{columns: len(c.quadratic.Eigenvalues)}
 	}
 	s := shapeOf(&c.data.Train.Matrix)
 	s.classes = len(c.data.Classes)

@@ -7,20 +7,20 @@ import (
 	"tracker/runner/problem/linalg"
 )
 
-// landscape is what the methods and bounds that all models share need to know of f. The solver itself is that of
+// smoothPart is what the methods and bounds that all models share need to know of f. The solver itself is that of
 // the models with one output, and softmax is the other.
-type landscape interface {
+type smoothPart interface {
 	at(x []float64) *point
-	exactAt(x []float64) dual
-	plainDual(here *point) dual
+	exactAt(x []float64) dualPoint
+	plainDual(here *point) dualPoint
 	termSizes(x []float64) []float64
 	// times returns what a step adds to a point's z.
 	times(here *point, step []float64) []float64
 	slopeChange(here *point, change []float64, t float64) float64
 	curvature(here *point) curvature
-	newtonCorrection(here dual, rows *keptRows) correction
+	newtonCorrection(here dualPoint, rows *keptRows) correction
 	margin(here *point) float64
-	canVanish(here dual, i int) bool
+	canVanish(here dualPoint, i int) bool
 	tiedColumns(tied []int) *dataset.Matrix
 }
 

@@ -23,7 +23,8 @@ func TestDataBeyondTheMemoryIsRefused(t *testing.T) {
 	var loader Loader
 	for seed := range int64(3) {
 		_, err := loader.Load(t.Context(), Spec{Model: Logistic, Rows: 10_000, Features: 100, DataSeed: seed})
-		if last := seed == 2; last && !refused(err) || !last && err != nil {
+		last := seed == 2
+		if last && !refused(err) || !last && err != nil {
 			t.Errorf("problem %d of 8 MB gave the error %v", seed+1, err)
 		}
 	}
@@ -46,7 +47,8 @@ func TestTheSolversMemoryIsCounted(t *testing.T) {
 		{Model: Softmax, Rows: 10_000, Features: 2, Classes: 200},
 		{Model: Linear, Data: path}, // 5 MB
 	} {
-		if _, err := Load(t.Context(), s); !mistake.Is(err) || !strings.Contains(err.Error(), "finding the optima needs") {
+		_, err := Load(t.Context(), s)
+		if !mistake.Is(err) || !strings.Contains(err.Error(), "finding the optima needs") {
 			t.Errorf("%d × %d %s: the error is %v", s.Rows, s.Features, s.Data, err)
 		}
 	}
@@ -60,7 +62,9 @@ func TestEachCopyInTheEigenbasisIsCounted(t *testing.T) {
 		var loader Loader
 		var err error
 		for k := 1.0; k <= 8 && err == nil; k++ {
-			_, err = loader.Load(t.Context(), Spec{Model: model, Rows: 10_000, Features: 50, Holdout: 0.5, L2: fixed(k)}) // 4 MB
+			// 4 MB
+			_, err = loader.Load(t.Context(),
+				Spec{Model: model, Rows: 10_000, Features: 50, Holdout: 0.5, L2: fixed(k)})
 		}
 		if (err != nil) != model.LeastSquares() {
 			t.Errorf("8 %s problems gave the error %v", model, err)
