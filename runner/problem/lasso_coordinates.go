@@ -85,9 +85,7 @@ func (m *coordinateDescent) minimise(tolerance float64, sweeps int) (step []floa
 			order = append(order, j)
 		}
 	}
-	first := 0.0
-	last := 0.0
-	streak := 0.0
+	var first, last, streak float64
 	for ; sweeps > 0 && m.work < m.limit && !m.outOfWork(); sweeps-- {
 		momentum := max(0, (streak-2)/(streak+1))
 		linalg.Extrapolate(step, before, momentum)
