@@ -28,6 +28,7 @@ type archive struct {
 	PinStyles []chart.PinStyle `json:"pinStyles"`
 
 	source     snapshot
+	curves     *report.CurveCache
 	sections   []savedSection
 	held       sync.Map            // the sections' identities
 	waiting    map[int][]savedView // by their turn
@@ -71,6 +72,10 @@ const (
 	fewestTolerances  = 2
 )
 
+// runsPerStage is how many runs may be read for the views' curves, and again for the cells'. A median reads every
+// seed, so with many seeds the time runs out before the room does.
+var runsPerStage int64 = 15_000
+
 // mostCombinations bounds the time that goes into views which are several choices away.
 var mostCombinations = 400
 
@@ -98,12 +103,18 @@ func (s savedView) priority() int {
 	return combined + s.combinations
 }
 
+// drawsCurves reports whether the view's choices give it other curves.
+func (s savedView) drawsCurves() bool {
+	return slices.ContainsFunc(s.changed, report.Section.HasCurves)
+}
+
 // newArchive saves every page of an experiment for each problem. Then, while there is room, it saves them at other
 // tolerances, the views that are one choice away, the cells' curves, and the views that are more choices away.
 func newArchive(ctx context.Context, source snapshot, experiment string) (*archive, error) {
 	a := &archive{
 		pieces: pieces{numbers: map[string]int{}}, Curves: []curveBatch{},
-		source: source, waiting: map[int][]savedView{}, queued: map[string]bool{},
+		source: source, curves: source.report.CacheCurves(), waiting: map[int][]savedView{},
+		queued: map[string]bool{},
 	}
 	outline, err := source.report.Outline(ctx, report.View{Experiment: experiment})
 	if err != nil {
@@ -176,7 +187,7 @@ func (a *archive) saveTolerances(ctx context.Context, outline *report.Outline) e
 
 // explore visits the waiting views by their priority.
 func (a *archive) explore(ctx context.Context, hasRoom func(priority int) bool) error {
-	const stopsAtOnce = 8
+	const viewsAtOnce = 8
 	for len(a.waiting) > 0 {
 		priority := slices.Min(slices.Collect(maps.Keys(a.waiting)))
 		if !hasRoom(priority) {
@@ -184,8 +195,11 @@ func (a *archive) explore(ctx context.Context, hasRoom func(priority int) bool) 
 		}
 		views := a.waiting[priority]
 		delete(a.waiting, priority)
-		if len(views) > stopsAtOnce {
-			views, a.waiting[priority] = views[:stopsAtOnce], views[stopsAtOnce:]
+		if len(views) > viewsAtOnce {
+			views, a.waiting[priority] = views[:viewsAtOnce], views[viewsAtOnce:]
+		}
+		if a.curves.RunsRead() > runsPerStage {
+			views = slices.DeleteFunc(views, savedView.drawsCurves)
 		}
 		if err := a.visit(ctx, views); err != nil {
 			return err

@@ -29,6 +29,8 @@ func (a *archive) saveCurves(ctx context.Context, outline *report.Outline) error
 		return err
 	}
 	a.PinStyles = chart.NewPinStyles(strokes)
+	lastRun := a.curves.RunsRead() + runsPerStage
+	hasRoom := func() bool { return a.size <= sizeForCurves && a.curves.RunsRead() < lastRun }
 	for _, onFirstHeatmaps := range []bool{true, false} {
 		for _, problem := range outline.Problems {
 			view := report.View{Experiment: outline.Experiment.Name, Problem: problem, NoTheory: true}
@@ -39,7 +41,7 @@ func (a *archive) saveCurves(ctx context.Context, outline *report.Outline) error
 			if !onFirstHeatmaps {
 				pins = others
 			}
-			if err := a.saveCurvesOf(ctx, view, pins); err != nil {
+			if err := a.saveCurvesOf(ctx, view, pins, hasRoom); err != nil {
 				return err
 			}
 		}
@@ -47,7 +49,7 @@ func (a *archive) saveCurves(ctx context.Context, outline *report.Outline) error
 	return nil
 }
 
-func (a *archive) saveCurvesOf(ctx context.Context, view report.View, pins []report.Pin) error {
+func (a *archive) saveCurvesOf(ctx context.Context, view report.View, pins []report.Pin, hasRoom func() bool) error {
 	type curve struct {
 		Label  string          `json:"label"`
 		Points json.RawMessage `json:"points"`
@@ -62,7 +64,7 @@ func (a *archive) saveCurvesOf(ctx context.Context, view report.View, pins []rep
 	view.PinsOnly = true
 	view.Buckets = cellBuckets
 	for view.Pins = range slices.Chunk(pins, pinsAtOnce) {
-		if a.size > sizeForCurves {
+		if !hasRoom() {
 			break
 		}
 		pinned, err := a.source.report.Convergence(ctx, view)

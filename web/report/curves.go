@@ -63,7 +63,8 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 	}
 	var drawn []curveSource
 	for _, s := range sources {
-		curve, err := t.curve(ctx, s.setting)
+		curve, err := r.curves.read(ctx, t, s.setting)
+		chart.End = max(chart.End, curve.end)
 		if damaged := new(db.DamagedError); errors.As(err, &damaged) {
 			chart.note("%s is left out, since %v.", s.label, damaged)
 			continue
@@ -93,8 +94,7 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 		chart.Curves = append(chart.Curves, curve)
 		drawn = append(drawn, s)
 	}
-	chart.End = t.last
-	if t.sampled {
+	if slices.ContainsFunc(chart.Curves, func(c Curve) bool { return c.sampled }) {
 		chart.note("These runs are long, so the median is taken at some of their iterates; the band covers all.")
 	}
 	if chart.Against == Passes && slices.ContainsFunc(drawn, func(s curveSource) bool { return solvesExactly(s.known) }) {

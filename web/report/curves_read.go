@@ -30,6 +30,9 @@ type Curve struct {
 	Thinned    bool        `json:"thinned"`
 	Lines      []plot.Line `json:"lines"` // the median, or one for each seed
 	Band       *plot.Band  `json:"band,omitempty"`
+
+	end     float64 // the last x of any seed, whatever the window
+	sampled bool    // the median was taken only at the points that thinning kept of one seed
 }
 
 const (
@@ -49,9 +52,6 @@ type curveReader struct {
 	window   db.Window
 	eachSeed bool
 	budget   float64 // the values that one curve may read unthinned
-
-	last    float64 // the last x of any run so far
-	sampled bool    // some median was taken only at the points that thinning kept of one seed
 }
 
 // seedPoints is one seed's points within the window.
@@ -95,18 +95,22 @@ func (t *curveReader) read(ctx context.Context, run *db.Run, window db.Window) (
 	return read, err
 }
 
+// drawnRuns is a setting's first few runs or, for a median, all of them with the longest first.
+func (t *curveReader) drawnRuns(s *setting) []*db.Run {
+	if t.eachSeed {
+		return s.runs[:min(len(s.runs), maxSeedLines)]
+	}
+	return slices.SortedStableFunc(slices.Values(s.runs), func(a, b *db.Run) int {
+		return cmp.Compare(t.end(b), t.end(a))
+	})
+}
+
 // curve has no lines where the runs lack the metric, or lie outside the window.
 func (t *curveReader) curve(ctx context.Context, s *setting) (Curve, error) {
 	curve := Curve{Method: s.method, Name: s.label(), Seeds: len(s.runs), Diverged: s.diverged, Lines: []plot.Line{}}
-	runs := s.runs
+	runs := t.drawnRuns(s)
 	window := t.window
 	combine := len(runs) > 1 && !t.eachSeed
-	if combine {
-		runs = slices.Clone(runs)
-		slices.SortStableFunc(runs, func(a, b *db.Run) int { return cmp.Compare(t.end(b), t.end(a)) })
-	} else {
-		runs = runs[:min(len(runs), maxSeedLines)]
-	}
 	if values := t.values(s); values <= t.budget && combine || values <= float64(2*window.Buckets*len(runs)) {
 		window.Buckets = 0
 	}
@@ -123,14 +127,14 @@ func (t *curveReader) curve(ctx context.Context, s *setting) (Curve, error) {
 			window.To = max(window.To, read.x[len(read.x)-1])
 		}
 		traces = append(traces, read)
-		t.last = max(t.last, read.end)
+		curve.end = max(curve.end, read.end)
 		curve.Thinned = curve.Thinned || read.thinned
 	}
 	if combine {
 		slices.SortStableFunc(traces, func(a, b seedPoints) int { return cmp.Compare(b.end, a.end) })
 	}
 	if combine && t.shows(traces[0]) {
-		t.sampled = t.sampled || curve.Thinned
+		curve.sampled = curve.Thinned
 		middle, low, high := combineSeeds(traces, curve.Thinned)
 		traces = []seedPoints{middle}
 		curve.Band = t.band(middle.x, low, high)

@@ -23,6 +23,7 @@ func notFound(format string, args ...any) error {
 type Report struct {
 	db         *db.DB
 	boundaries boundaries
+	curves     *CurveCache // nil unless it was asked for
 	cache
 }
 

@@ -35,6 +35,9 @@ var (
 	everywhere     = slices.Concat(methodSections, []Section{RunCurves, Comparison, Setup})
 )
 
+// HasCurves reports whether the section draws runs along their iterates.
+func (s Section) HasCurves() bool { return slices.Contains(curveSections, s) }
+
 func except(sections []Section, unwanted ...Section) []Section {
 	return lists.Filter(sections, func(s Section) bool { return !slices.Contains(unwanted, s) })
 }
