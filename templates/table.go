@@ -75,12 +75,9 @@ func cautions(s report.MethodResult) string {
 	return strings.Join(s.Warnings, ". ")
 }
 
-var verdictText = regexp.MustCompile(`^(Confirmed|Not confirmed yet|Not confirmed)`)
-
-// cutVerdict parts an answer's evidence after the words that say whether it is confirmed.
-func cutVerdict(evidence string) (verdict, grounds string) {
-	verdict = verdictText.FindString(evidence)
-	return verdict, strings.TrimLeft(evidence[len(verdict):], ":, ")
+// grounds is what an answer's evidence says after its verdict.
+func grounds(answer *report.Answer) string {
+	return strings.TrimLeft(strings.TrimPrefix(answer.Evidence, answer.Verdict), ":, ")
 }
 
 // intervalText matches the bracket in "15.6 passes (14.8–16.3)".

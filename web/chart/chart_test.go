@@ -126,7 +126,7 @@ func TestAHeatmapIsStatedWithItsColoursAndMarks(t *testing.T) {
 	same(t, "shaded", []any{series[colours.SeriesIndex].Data, colours.InRange.Color[:2]},
 		[]any{[][]any{{0., 0., 0.}, {1., 0., 1.}}, []string{"#000001", "#000002"}})
 	same(t, "the mark", []any{series[2].Name, series[2].Data}, []any{"best setting", [][]any{{1., 0.}}})
-	same(t, "a cell", got.Cells[0], []any{0., 0., "shaded", "1.2", "28677", "converged", 3., 2., 0.})
+	same(t, "a cell", got.Cells[0], []any{0., 0., "shaded", "1.2", "28677", "converged", 3., 2., 0., ""})
 	densest := got.X.Ladder[len(got.X.Ladder)-1]
 	same(t, "ticks", []any{densest.At, densest.Labels, len(got.Y.Ladder)}, []any{[]float64{0, 1, 2}, panel.X.Labels, 0})
 }

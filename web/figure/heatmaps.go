@@ -157,9 +157,13 @@ func (d *drawing) heatmapRows(s *sheet, charts []*report.Heatmaps, scale report.
 		most = max(most, len(g.maps), len(g.strips))
 	}
 	columns := cmp.Or(min(d.Columns, most), s.columns(most, 1.4*vg.Inch))
+	tallest := 2.3 * vg.Inch
+	if len(groups) > 1 { // so that four problems fit a page
+		tallest = 1.2 * vg.Inch
+	}
 	for _, g := range groups {
 		for i := range g.maps {
-			g.maps[i].height = min(0.68*s.width/vg.Length(columns), 2.3*vg.Inch)
+			g.maps[i].height = min(0.68*s.width/vg.Length(columns), tallest)
 		}
 		own := slices.AppendSeq(slices.Collect(slices.Chunk(g.maps, columns)), slices.Chunk(g.strips, columns))
 		own[0][0].section = g.section

@@ -16,6 +16,7 @@ type Answer struct {
 	Headline    string         // which method is best, and how sure that is
 	Forgiveness string         // which converges at most settings; "" if none does
 	Evidence    string         // which seeds the answer rests on
+	Verdict     string         // the words that Evidence opens with, such as "Not confirmed yet"
 	Confirmed   bool           // every method was scored on seeds that played no part in choosing its setting
 	Measure     string         // what is ranked, as MethodResult.Measure names it
 	Tolerance   num.Number     // NaN where there is none
@@ -100,7 +101,9 @@ func (sc *scope) answer() Answer {
 	}
 	answer.Headline = sc.headline(&answer)
 	answer.Forgiveness = answer.forgiveness()
-	answer.Evidence = sc.evidence(&answer)
+	verdict, grounds := sc.evidence(&answer)
+	answer.Verdict = verdict
+	answer.Evidence = verdict + grounds
 	answer.Table = sc.table(&answer)
 	answer.Warnings = sc.warnings(&answer)
 	answer.Notes = sc.notes(&answer)

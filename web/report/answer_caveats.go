@@ -112,6 +112,7 @@ func (sc *scope) notes(answer *Answer) (notes []string) {
 	note(settles, "A run settles once its relative gap stays within "+
 		answer.Tolerance.String()+"; seeds counts the runs that do.")
 	note(true, "Values are medians, with 95% intervals. Methods that the seeds cannot tell apart share a rank.")
+	notes = append(notes, answer.chainedRanks()...)
 	note(has("speed-up"), "Speed-ups are over "+answer.Baseline+", seed by seed.")
 	note(has("margin"), "margin is the factor by which η can grow on the grid with every seed still stable.")
 	note(has("converge"), "converge is the share of a method's settings that do.")
@@ -124,5 +125,21 @@ func (sc *scope) notes(answer *Answer) (notes []string) {
 	note(sc.problem.network() && sc.problem.hasGap,
 		"No optimum is known, so a gap is from the least possible loss, relative to the run's own start.")
 	note(sc.problem.network() && sc.problem.perL, "L is an estimate at the start, and may grow as the network learns.")
+	return notes
+}
+
+// chainedRanks tells of each rank whose two ends the seeds do tell apart.
+func (a *Answer) chainedRanks() (notes []string) {
+	for i, first := range a.Methods {
+		if first.Rank != i+1 {
+			continue
+		}
+		level := lists.Filter(a.Methods, func(m MethodResult) bool { return m.Rank == first.Rank })
+		if last := level[len(level)-1]; len(level) > 2 && last.ranked.shownWorse(first.ranked) {
+			notes = append(notes, fmt.Sprintf(
+				"%s is shown to beat %s. They share rank %d only through the methods between them.",
+				first.Label, last.Label, first.Rank))
+		}
+	}
 	return notes
 }

@@ -29,7 +29,19 @@ func (sc *scope) headline(answer *Answer) string {
 	case b == byError:
 		return headlineOnGap(answer, leaders)
 	}
-	return headlineOnCost(answer, leaders)
+	converging := lists.Filter(leaders, func(m MethodResult) bool { return m.ranked.basis.converges() })
+	return headlineOnCost(answer, leaders, converging) + unsettledLeaders(leaders[len(converging):])
+}
+
+// unsettledLeaders names the rest of the first rank, so that the headline accounts for all of it.
+func unsettledLeaders(methods []MethodResult) string {
+	switch len(methods) {
+	case 0:
+		return ""
+	case 1:
+		return " " + methods[0].Label + " shares the rank, though too few of its seeds settle."
+	}
+	return " " + listMethods(methods) + " share the rank, though too few of their seeds settle."
 }
 
 func (sc *scope) headlineOnMetric(leaders []MethodResult) string {
@@ -63,8 +75,7 @@ func headlineOnGap(answer *Answer, leaders []MethodResult) string {
 		opening, areLevel(leaders), first.Label, gap)
 }
 
-func headlineOnCost(answer *Answer, leaders []MethodResult) string {
-	converging := lists.Filter(leaders, func(m MethodResult) bool { return m.ranked.basis.converges() })
+func headlineOnCost(answer *Answer, leaders, converging []MethodResult) string {
 	first := converging[0]
 	last := converging[len(converging)-1]
 	unit := Passes
@@ -81,6 +92,9 @@ func headlineOnCost(answer *Answer, leaders []MethodResult) string {
 		return text + "."
 	}
 	level := areLevel(converging)
+	if last.ranked.shownWorse(first.ranked) {
+		level = listMethods(converging) + " share the first rank"
+	}
 	if !answer.Confirmed {
 		level += ", as far as the seeds can tell"
 	}
@@ -134,34 +148,35 @@ func (a *Answer) forgiveness() string {
 		listMethods(methods), strings.Join(slices.Compact([]string{least, most}), " to "))
 }
 
-// evidence says which seeds an answer rests on.
-func (sc *scope) evidence(answer *Answer) string {
+// evidence says whether an answer is confirmed, and goes on to say which seeds it rests on.
+func (sc *scope) evidence(answer *Answer) (verdict, grounds string) {
 	p := sc.problem
 	random := lists.Filter(answer.Methods, func(m MethodResult) bool {
 		return m.ranked.chosen.rankable() && !m.ranked.chosen.deterministic()
 	})
 	if len(random) == 0 {
-		return ""
+		return "", ""
 	}
 	counts := lists.Map(random, func(m MethodResult) int { return m.Seeds })
 	seeds := num.Between(num.Number(slices.Min(counts)), num.Number(slices.Max(counts)), 9) +
 		" " + english.PluralWord(slices.Max(counts), "seed", "")
 	unconfirmed := lists.Filter(random, func(m MethodResult) bool { return !m.Confirmed })
-	why := ""
+	verdict = "Not confirmed"
 	switch {
 	case p.pending > 0:
-		why = ", since the grid has not ended"
+		grounds = ", since the grid has not ended"
 	case p.confirming > 0:
-		why = " yet"
+		verdict += " yet"
 	case answer.Confirmed:
-		return "Confirmed: each setting was chosen first, and then scored on " + seeds + " that played no part in the choice."
+		return "Confirmed",
+			": each setting was chosen first, and then scored on " + seeds + " that played no part in the choice."
 	case len(unconfirmed) < len(random):
-		return "Not confirmed for " + listMethods(unconfirmed) +
+		return verdict, " for " + listMethods(unconfirmed) +
 			": those numbers come from the seeds that chose the setting, so luck may flatter them."
 	}
 	if slices.Max(counts) == 1 {
-		return "Not confirmed" + why + ": one seed gives no interval, and cannot tell methods apart."
+		return verdict, grounds + ": one seed gives no interval, and cannot tell methods apart."
 	}
-	return "Not confirmed" + why + ": the numbers come from the " + seeds +
+	return verdict, grounds + ": the numbers come from the " + seeds +
 		" that chose each setting, so luck may flatter them."
 }

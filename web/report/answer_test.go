@@ -157,6 +157,21 @@ func TestOnlyTheSeedsPartTwoRanks(t *testing.T) {
 		"they settle in 4 to 4.3 passes, 2 to 2.1 times as fast as sgd.")
 }
 
+func TestTheHeadlineAccountsForTheWholeFirstRank(t *testing.T) {
+	chain := holding(t, slices.Concat(at("a", 40, 40), at("b", 43, 43), at("c", 46, 46))...).answer("")
+	mentions(t, []string{chain.Headline}, "a, b and c share the first rank")
+	mentions(t, chain.Notes, "a is shown to beat c. They share rank 1 only through the methods between them.")
+
+	steady, failsOnce := []int{50, 50, 50, 50, 50, 50}, []int{10, 10, 10, 10, 10, 0}
+	alone := holding(t, slices.Concat(at("a", steady...), at("c", failsOnce...))...).answer("")
+	same(t, "one settles", alone.Headline,
+		"a at η = 1 settles in 5 passes. c shares the rank, though too few of its seeds settle.")
+	both := holding(t, slices.Concat(
+		at("a", steady...), at("b", steady...), at("c", failsOnce...), at("d", failsOnce...))...).answer("")
+	same(t, "two settle", both.Headline, "a and b are level, as far as the seeds can tell: they settle in 5 passes. "+
+		"c and d share the rank, though too few of their seeds settle.")
+}
+
 // Other seeds could have chosen b's quick setting, and put b ahead.
 func TestAMethodIsNotBehindForItsCaution(t *testing.T) {
 	quick := at("b", 20, 20, 20, 20, 20, 0)

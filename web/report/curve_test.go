@@ -113,3 +113,26 @@ func TestAnExactSolveDoesNotSqueezeTheRest(t *testing.T) {
 	same(t, "beside another", f.convergence("").Low, 1e-16)
 	same(t, "alone", f.convergence("method=ppa").Low, 1e-40)
 }
+
+func TestACachedCurveIsReadOnceAndDrawnAlike(t *testing.T) {
+	f := holding(t, seeds("sgd", wavy(3000, 0), wavy(3000, 1), wavy(2000, 2))...)
+	queries := []string{"", "yscale=linear", "tolerance=0.1", "xscale=log", "seeds=each", "metric=gap", "from=1&to=9"}
+	draw := func() (charts []string) {
+		for _, query := range queries {
+			charts = append(charts, string(must(json.Marshal(f.convergence(query)))))
+		}
+		return charts
+	}
+	uncached := draw()
+	cache := f.CacheCurves()
+	same(t, "charts", draw(), uncached)
+	same(t, "runs read", cache.RunsRead(), 3*5) // the first three views share a curve
+}
+
+func TestExactSolvesDoNotFlattenSensitivity(t *testing.T) {
+	f := holding(t, slices.Concat(sweep("sgd", stable, reaching(2)), sweep("ppa", stable, []float64{1e-30}))...)
+	low := func(query string) float64 { return must(f.Sensitivity(t.Context(), viewOf(query))).Plots()[0].Y.Low }
+	if beside, alone := low(""), low("method=ppa"); beside < 1e-18 || beside > 1e-9 || alone > 1e-30 {
+		t.Errorf("the axis starts at %g beside sgd, and at %g alone", beside, alone)
+	}
+}

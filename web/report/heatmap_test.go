@@ -143,12 +143,26 @@ func TestTheNoiselessLimitIsDrawnWhereItLies(t *testing.T) {
 		same(t, "lines", len(overlay.Lines), 1)
 		for _, point := range overlay.Lines[0] {
 			eta, beta := 0.75+point[along], 0.4*point[1-along]
-			if math.Abs(eta-(2+2*beta)) > 0.005 && beta < 0.995 {
+			if math.Abs(eta-(2+2*beta)) > 0.005 {
 				t.Fatalf("%q: the line goes through η = %g, β = %g", query, eta, beta)
 			}
 		}
 	}
 	same(t, "switched off", len(f.heatmaps("theory=off").Panels[0].Overlays), 0)
+}
+
+func TestARowOfBetaNearOneIsNotCutByTheLimit(t *testing.T) {
+	var runs []made
+	for _, beta := range []float64{0.9, 0.999, 0.9999} {
+		for eta := 1.5; eta < 6; eta++ {
+			runs = append(runs, made{method: "gdm", eta: eta, beta: beta, gaps: stable})
+		}
+	}
+	for _, point := range holding(t, runs...).heatmaps("").Panels[0].Overlays[0].Lines[0] {
+		if eta := 1.5 + point[0]; eta < 3.5 {
+			t.Fatalf("the line reaches η = %g, in row %g", eta, point[1])
+		}
+	}
 }
 
 func TestADifferenceGivesBothSides(t *testing.T) {

@@ -110,8 +110,13 @@ type region func(alongEta, alongBeta float64) bool
 
 // region is where a condition on the absolute η and on β holds.
 func (s theoryPlane) region(holds func(eta, beta float64) bool) region {
+	// The last row reaches half a cell beyond its β. That must not take it to 1, where nothing is stable.
+	highest := num.Infinity
+	if last := slices.Max(s.betas.values); last < 1 {
+		highest = 1 - (1-last)/1000
+	}
 	return func(alongEta, alongBeta float64) bool {
-		return holds(s.unit*s.etas.at(alongEta), s.betas.at(alongBeta))
+		return holds(s.unit*s.etas.at(alongEta), min(s.betas.at(alongBeta), highest))
 	}
 }
 

@@ -19,7 +19,7 @@ func markedSeries(stroke plot.Stroke, method, label string, line plot.SeriesLine
 
 // The titles of an Accuracy's axes.
 const (
-	AccuracyXTitle = "tolerance on the relative gap"
+	AccuracyXTitle = "tolerance (relative gap)"
 	AccuracyYTitle = "passes to settle"
 )
 

@@ -43,6 +43,8 @@ type SensitivityPoint struct {
 	Seeds                  int
 	Outcome                State
 	Pin                    Pin
+
+	exactSolve bool
 }
 
 // SensitivityBand says what the band around a line is.
@@ -154,7 +156,7 @@ func (sc *scope) sensitivityPoint(s *setting, m measure) SensitivityPoint {
 	value := num.Number(m.of(s))
 	point := SensitivityPoint{
 		Eta: s.eta, Value: value, Lowest: value, Highest: value,
-		Seeds: len(s.runs), Outcome: s.state(), Pin: sc.experiment.pin(s),
+		Seeds: len(s.runs), Outcome: s.state(), Pin: sc.experiment.pin(s), exactSolve: solvesExactly(s.known),
 	}
 	if m.ofRun == nil || !value.Finite() {
 		return point

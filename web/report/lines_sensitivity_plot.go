@@ -54,11 +54,16 @@ func (p *SensitivityPanel) series(line SensitivityLine) plot.Series {
 	return s
 }
 
-// yRange lets the settings that blow up leave the chart, unless all do.
+// yRange lets the settings that blow up leave by the top, unless all do, and exact solves by the bottom.
 func (p *SensitivityPanel) yRange(points []SensitivityPoint) plot.Range {
-	all, stable := plot.NewExtremes(), plot.NewExtremes()
+	all := plot.NewExtremes()
+	stable := plot.NewExtremes()
+	iterative := plot.NewExtremes()
 	for _, point := range points {
 		all.Add(point.Value, point.Lowest)
+		if !point.exactSolve {
+			iterative.Add(point.Value, point.Lowest)
+		}
 		if point.Outcome != Unstable {
 			stable.Add(point.Value)
 		}
@@ -70,6 +75,9 @@ func (p *SensitivityPanel) yRange(points []SensitivityPoint) plot.Range {
 	headroom := stable.Greatest + (stable.Greatest - low)
 	if p.LogY {
 		low, headroom = all.LeastPositive, 100*stable.Greatest
+	}
+	if p.LogY && p.measure.name == ByGap && num.Finite(iterative.LeastPositive) {
+		low = max(low, min(iterative.LeastPositive, roundingGap))
 	}
 	if headroom > low && !p.measure.highest {
 		high = min(high, headroom)

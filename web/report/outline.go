@@ -3,7 +3,6 @@ package report
 import (
 	"context"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,9 +67,6 @@ func (f *facts) text(label, text string) {
 	}
 }
 
-// classesNote finds the count of classes, which only the notes on the data record.
-var classesNote = regexp.MustCompile(`: ([\d,]+) classes(: |, numbered)`)
-
 func (c *problemRuns) facts() (f facts) {
 	if !c.hasGap && !c.network() {
 		return facts{{"optimum", "not known, so runs are compared by what they logged"}}
@@ -89,10 +85,8 @@ func (c *problemRuns) facts() (f facts) {
 		f.text(rows, humanize.Comma(int64(p.Rows)))
 	}
 	f.text(features, humanize.Comma(p.Features))
-	for _, note := range p.DataNotes {
-		if count := classesNote.FindStringSubmatch(note); count != nil {
-			f.text("classes", count[1])
-		}
+	if classes := c.parameters["classes"]; classes.numeric { // a file's are in the notes, with their names
+		f.text("classes", humanize.Comma(int64(classes.number)))
 	}
 	if p.L2 != 0 {
 		f.number("l2", p.L2, 4)

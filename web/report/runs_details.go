@@ -124,6 +124,7 @@ func (r *Report) Details(ctx context.Context, reference string, view View) (*Det
 			return nil, err
 		}
 	}
+	details.Setting = whole.describe(whole.problem.notable())
 	details.Problem = whole.problem.name
 	details.View.Problem = whole.problem.name
 	for _, other := range siblings[:min(len(siblings), maxSiblings)] {

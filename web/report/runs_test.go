@@ -87,3 +87,10 @@ func TestWhatIsNotThere(t *testing.T) {
 		}
 	}
 }
+
+func TestARunsTitleHasEveryParameterThatWasSwept(t *testing.T) {
+	runs := sweep("sgd", stable, stable)
+	runs[0].settings = `,"batch":5`
+	runs[1].settings = `,"batch":20`
+	same(t, "setting", must(holding(t, runs...).Details(t.Context(), "1", viewOf(""))).Setting, "η = 1, batch = 5")
+}
