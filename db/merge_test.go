@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"tracker/db"
 	"tracker/db/dbtest"
@@ -114,7 +113,7 @@ func TestMergeKeepsRunsFromOutside(t *testing.T) {
 
 func TestMergeFollowsTheLaterGrid(t *testing.T) {
 	earlier := filled(t, 5, 10)
-	time.Sleep(2 * time.Millisecond)
+	tamper(earlier.Path(), `UPDATE experiments SET updated = updated - 1000`)
 	later := filled(t, 2, 10)
 	for _, order := range [][]*db.DB{{earlier, later}, {later, earlier}} {
 		d := dbtest.Create(t)

@@ -207,7 +207,10 @@ func TestQueuedRunsCommitByThemselvesAndAfterCtrlC(t *testing.T) {
 		[]record.Problem{dbtest.Problem}, slices.Values(runs), dbtest.By))
 	statuses(t, r, runs)
 	check(r.Write([]record.Update{dbtest.WholeRun(runs[0], 10)}))
-	for !must(d.Finished(ctx, dbtest.KeysOf(runs)))[0] {
+	for deadline := time.Now().Add(time.Minute); !must(d.Finished(ctx, dbtest.KeysOf(runs)))[0]; {
+		if time.Now().After(deadline) {
+			t.Fatal("the queued run was never committed")
+		}
 		time.Sleep(20 * time.Millisecond)
 	}
 	check(r.Write([]record.Update{dbtest.WholeRun(runs[1], 10)}))

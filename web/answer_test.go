@@ -80,6 +80,7 @@ func wantChosen(t *testing.T, page *browsertest.Page, name, label string) {
 }
 
 func TestThePageRanksAsTheTerminalDoes(t *testing.T) {
+	t.Parallel()
 	path := stored(t, fixture{gap: floored, others: []string{"hard"}})
 	origin := serve(t, path)
 	page := browsertest.New(t)
@@ -113,6 +114,7 @@ func TestThePageRanksAsTheTerminalDoes(t *testing.T) {
 }
 
 func TestTheToleranceIsFollowedAndKept(t *testing.T) {
+	t.Parallel()
 	path := stored(t, fixture{name: "stopped", stopped: true}, fixture{gap: floored, others: []string{"hard"}})
 	origin := serve(t, path)
 	own := firstAnswer(t, path, "")
@@ -163,6 +165,7 @@ func TestTheToleranceIsFollowedAndKept(t *testing.T) {
 }
 
 func TestTheTableAtAGlance(t *testing.T) {
+	t.Parallel()
 	path := stored(t, fixture{})
 	answer := firstAnswer(t, path, "")
 	page := browsertest.New(t)
@@ -195,6 +198,7 @@ func TestTheTableAtAGlance(t *testing.T) {
 }
 
 func TestConfirmationComesIn(t *testing.T) {
+	t.Parallel()
 	path := databasePath(t)
 	origin := serve(t, path)
 	grid := fixture{}.plan(t, path)
@@ -230,6 +234,7 @@ func TestConfirmationComesIn(t *testing.T) {
 }
 
 func TestAccuracyAndProfileCharts(t *testing.T) {
+	t.Parallel()
 	path := stored(t, fixture{gap: floored, others: []string{"hard"}})
 	page := browsertest.New(t)
 	page.Open(serve(t, path) + "/accuracy?tolerance=0.001")

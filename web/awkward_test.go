@@ -12,6 +12,7 @@ import (
 )
 
 func TestMarkupStaysText(t *testing.T) {
+	t.Parallel()
 	const markup = `</script><img src=x onerror=alert(1)>"'&amp;{a}<!--`
 	database := stored(t, fixture{
 		name: "e" + markup, problem: "p" + markup, others: []string{"q"}, methods: []string{"sgdm", "m" + markup},
@@ -44,6 +45,7 @@ func TestMarkupStaysText(t *testing.T) {
 }
 
 func TestDegenerateExperiments(t *testing.T) {
+	t.Parallel()
 	after := func(first int64, value func(record.Run) float64) func(record.Run, int64) float64 {
 		return func(run record.Run, iteration int64) float64 {
 			if iteration < first {

@@ -60,6 +60,7 @@ func cellColour(page *browsertest.Page, column, row int) string {
 }
 
 func TestReading(t *testing.T) {
+	t.Parallel()
 	origin := serve(t, stored(t, fixture{name: "older", problem: "another"}, fixture{}))
 	page := browsertest.New(t)
 	page.Open(origin)
@@ -138,6 +139,7 @@ func TestReading(t *testing.T) {
 }
 
 func TestKeyboard(t *testing.T) {
+	t.Parallel()
 	origin := serve(t, stored(t, fixture{methods: []string{"sgdm"}}))
 	page := browsertest.New(t)
 	page.Open(origin + "/overview")
@@ -177,6 +179,7 @@ func TestKeyboard(t *testing.T) {
 }
 
 func TestCellsFillInWithoutLosingTheZoom(t *testing.T) {
+	t.Parallel()
 	path := databasePath(t)
 	origin := serve(t, path)
 	page := browsertest.New(t)
@@ -216,6 +219,7 @@ func TestCellsFillInWithoutLosingTheZoom(t *testing.T) {
 }
 
 func TestASpikeSurvivesThinningAndZoomFetchesTheIterates(t *testing.T) {
+	t.Parallel()
 	spike := func(_ record.Run, iteration int64) float64 {
 		if iteration == 654_321 {
 			return 0.75

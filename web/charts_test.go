@@ -56,6 +56,7 @@ func TestAChartsTableDrawsItsDownload(t *testing.T) {
 }
 
 func TestEveryTooltipGivesTheStoredValueAtTheIterateThatItNames(t *testing.T) {
+	t.Parallel()
 	// From one iterate to the next, a value changes up to a thousandfold.
 	noise := func(run record.Run, iteration int64) float64 {
 		return math.Pow(10, -2+1.5*math.Sin(float64(iteration*(run.Seed+int64(len(run.Method))))))
@@ -127,6 +128,7 @@ func framed(page *browsertest.Page) string {
 }
 
 func TestACellIsReadAsItIsNow(t *testing.T) {
+	t.Parallel()
 	path := databasePath(t)
 	long := "a-method-of-my-own-with-a-long-name-that-differs-only-at-its-very-end"
 	running := fixture{methods: []string{"sgdm", "sppam", long}, betas: []float64{0.999, 0.9999}}.plan(t, path)

@@ -30,6 +30,7 @@ func wantKeys(t *testing.T, page *browsertest.Page, query string) {
 }
 
 func TestChoicesAreVisibleAndSurvive(t *testing.T) {
+	t.Parallel()
 	page := browsertest.New(t)
 	origin := serve(t, stored(t, fixture{name: "older", methods: []string{"sgd"}}, crowded))
 
@@ -115,6 +116,7 @@ func TestChoicesAreVisibleAndSurvive(t *testing.T) {
 }
 
 func TestTheOverviewOpensOnTheLeadingMethods(t *testing.T) {
+	t.Parallel()
 	page := browsertest.New(t)
 	path := stored(t, crowded)
 	var ranked []string
@@ -138,6 +140,7 @@ func TestTheOverviewOpensOnTheLeadingMethods(t *testing.T) {
 }
 
 func TestASavedReportsMenusCombine(t *testing.T) {
+	t.Parallel()
 	page := browsertest.New(t)
 	page.Open(saved(t, stored(t, fixture{batches: []int{1, 2}}), ""))
 	page.Choose("at.batch", "2")
@@ -187,6 +190,7 @@ func TestThereIsAWayOn(t *testing.T) {
 }
 
 func TestAFailedDownloadSaysWhy(t *testing.T) {
+	t.Parallel()
 	page := browsertest.New(t)
 	page.Open(serve(t, stored(t, fixture{})) + "/overview")
 	browsertest.Eval[bool](page,

@@ -17,11 +17,11 @@ func init() {
 // Most tests of a saved report need few of its views.
 func init() { mostCombinations = 40 }
 
-// SaveCombinations lets a saved report hold so many views that are several choices away.
-func SaveCombinations(t *testing.T, count int) {
-	usual := mostCombinations
-	mostCombinations = count
-	t.Cleanup(func() { mostCombinations = usual })
+// LimitSaving sets mostCombinations and runsPerStage. A test must restore them before it becomes parallel.
+func LimitSaving(combinations int, runs int64) (restore func()) {
+	usualCombinations, usualRuns := mostCombinations, runsPerStage
+	mostCombinations, runsPerStage = combinations, runs
+	return func() { mostCombinations, runsPerStage = usualCombinations, usualRuns }
 }
 
 // HideUsers makes this system one that does not say whose a socket is.

@@ -22,6 +22,7 @@ import (
 var tourScript string
 
 func TestPagesDrawInFirefox(t *testing.T) {
+	t.Parallel()
 	testkit.Program(t, "firefox-esr")
 	path := stored(t, fixture{others: []string{"hard"}})
 	origin, err := url.Parse(serve(t, path))

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"tracker/db"
 	"tracker/runner/record"
@@ -243,7 +244,12 @@ func listen(t testing.TB, config web.Config) *web.Server {
 	go func() { done <- server.Serve(ctx) }()
 	t.Cleanup(func() {
 		stop()
-		must(t, <-done)
+		select {
+		case err := <-done:
+			must(t, err)
+		case <-time.After(time.Minute):
+			t.Error("the server does not stop")
+		}
 	})
 	return server
 }
@@ -253,6 +259,8 @@ func serve(t testing.TB, database string) string {
 	t.Helper()
 	return listen(t, web.Config{Database: database, Addr: "127.0.0.1:0"}).Origin
 }
+
+func init() { http.DefaultClient.Timeout = time.Minute }
 
 func get(t testing.TB, url string) (*http.Response, string) {
 	t.Helper()

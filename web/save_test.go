@@ -22,6 +22,7 @@ func saved(t *testing.T, database, experiment string) string {
 }
 
 func TestTheSavedFileWorksFromDisk(t *testing.T) {
+	t.Parallel()
 	page := browsertest.New(t)
 	page.Open(saved(t, stored(t, fixture{}, fixture{name: "newer"}), "trial"))
 	wantText(t, page, "h1", "trial")
@@ -50,4 +51,19 @@ func TestTheSavedFileWorksFromDisk(t *testing.T) {
 		page.Back()
 	}
 	wantCount(t, page, ".panel", 3)
+}
+
+func TestManySeedsCostASavedFileOnlyItsOtherCurves(t *testing.T) {
+	restore := web.LimitSaving(40, 1)
+	file := saved(t, stored(t, fixture{}), "")
+	restore()
+	t.Parallel()
+	page := browsertest.New(t)
+	page.Open(file)
+	wantText(t, page, curveNames, "sgd,", "sgdm,", "sppam,")
+	wantCount(t, page, `select[name="metric"] option:enabled`, 1)
+	page.Choose("tolerance", "0.001")
+	page.Back()
+	page.Choose("colour", "iterations")
+	wantCount(t, page, "#notice:not([hidden])", 0)
 }

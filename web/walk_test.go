@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"strconv"
@@ -16,6 +17,7 @@ import (
 	"tracker/db"
 	"tracker/db/dbtest"
 	"tracker/runner/outside"
+	"tracker/runner/support/testkit"
 	"tracker/web"
 	"tracker/web/browsertest"
 )
@@ -38,14 +40,31 @@ func TestARandomWalk(t *testing.T) {
 	}
 	steps := setting("TRACKER_WALK_STEPS", "300")
 	seed := setting("TRACKER_WALK_SEED", "1")
-	page := browsertest.New(t)
-	path := stored(t, fixture{name: "older", methods: []string{"sgd"}}, crowded)
-	w := walker{t: t, page: page, origin: serve(t, path), random: rand.New(rand.NewPCG(uint64(seed), 0))}
-	w.walk(w.origin+"/overview", steps/2)
-	web.SaveCombinations(t, 100)
-	w.walk(saved(t, path, ""), steps/4)
+	testkit.Program(t, "chromium") // skips before the databases are made
+	path := databasePath(t)
 	storeSweep(t, path)
-	w.walk(w.origin+"/overview?experiment=sweep", steps/4)
+	fixture{name: "older", methods: []string{"sgd"}}.store(t, path)
+	crowded.store(t, path)
+	origin := serve(t, path)
+	restore := web.LimitSaving(100, math.MaxInt32)
+	file := saved(t, path, "")
+	restore()
+	t.Parallel()
+	for i, part := range []struct {
+		name, start string
+		steps       int
+	}{
+		{"served", origin + "/overview", steps / 2},
+		{"saved", file, steps / 4},
+		{"from outside", origin + "/overview?experiment=sweep", steps / 4},
+	} {
+		t.Run(part.name, func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(uint64(seed), uint64(i)))
+			w := walker{t: t, page: browsertest.New(t), origin: origin, random: random}
+			w.walk(part.start, part.steps)
+		})
+	}
 }
 
 // storeSweep adds runs from outside, of which some have not finished.
@@ -74,7 +93,6 @@ type walker struct {
 
 func (w *walker) walk(start string, steps int) {
 	w.page.Open(start)
-	w.history = nil
 	for step := range steps {
 		from := w.page.Address()
 		w.loadScript()

@@ -75,7 +75,7 @@ func startCluster(t *testing.T) {
 	startDaemon(t, "slurmctld", "-D")
 	startDaemon(t, "slurmd", "-D")
 	await(t, "the node is idle", func() bool {
-		state, _ := exec.Command("sinfo", "--partition=main", "--noheader", "--format=%t").Output()
+		state, _ := process("sinfo", "--partition=main", "--noheader", "--format=%t").Output()
 		return string(state) == "idle\n"
 	})
 	t.Cleanup(func() {
@@ -117,7 +117,7 @@ func startDaemon(t *testing.T, name string, args ...string) {
 
 func askSlurm(t *testing.T, name string, args ...string) string {
 	t.Helper()
-	printed, err := exec.Command(name, args...).CombinedOutput()
+	printed, err := process(name, args...).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%s %q: %v\n%s", name, args, err, printed)
 	}

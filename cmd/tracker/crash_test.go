@@ -9,7 +9,6 @@ import (
 	"database/sql"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -152,11 +151,11 @@ func TestRunsOnAFullDiskFinishWithTheSameBits(t *testing.T) {
 	disk := os.Getenv("TRACKER_SMALL_DISK")
 	if disk == "" {
 		unshare := testkit.Program(t, "unshare")
-		if exec.Command(unshare, "-m", "true").Run() != nil {
+		if process(unshare, "-m", "true").Run() != nil {
 			testkit.Lack(t, "needs the right to mount a small disk in a namespace of its own")
 		}
 		self, _ := os.Executable()
-		cmd := exec.Command(unshare, "-m", "sh", "-c",
+		cmd := process(unshare, "-m", "sh", "-c",
 			`mount -t tmpfs -o size=48m small "$TRACKER_SMALL_DISK" && exec "$@"`, "sh",
 			self, "-test.v", "-test.timeout=0", "-test.run=^"+t.Name()+"$")
 		cmd.Env = append(os.Environ(), "TRACKER_SMALL_DISK="+t.TempDir())

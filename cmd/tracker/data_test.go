@@ -148,7 +148,7 @@ func TestSmallFilesThatUnpackToGigabytesAreRefusedUnderAMemoryCap(t *testing.T) 
 			}
 			writeFile(t, dir, "grid.toml", gridFor(problem))
 			// Go itself reserves over half of these 2.2 GB of addresses.
-			capped := exec.Command(shell, "-c", "ulimit -v 2200000 && exec tracker run grid.toml --db tracker.db")
+			capped := process(shell, "-c", "ulimit -v 2200000 && exec tracker run grid.toml --db tracker.db")
 			capped.Dir = dir
 			wantDataRefused(t, capped, c.words)
 		})

@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -128,7 +127,7 @@ func TestAFullDiskLeavesTheOldFilesWhole(t *testing.T) {
 	} {
 		name := call[strings.LastIndex(call, " ")+1:]
 		writeFile(t, dir, name, "old")
-		cmd := exec.Command("sh", "-c", "ulimit -f 1; exec tracker "+call+" --db tracker.db")
+		cmd := process("sh", "-c", "ulimit -f 1; exec tracker "+call+" --db tracker.db")
 		cmd.Dir = dir
 		if r := finish(t, cmd); r.status == 0 || !strings.Contains(r.stderr, name+": file too large") {
 			t.Errorf("%s gave status %d: %s", call, r.status, r.stderr)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"image/png"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -107,12 +106,12 @@ func TestFigure(t *testing.T) {
 		writeFile(t, dir, "paper.tex",
 			`\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\noindent\includegraphics{a.pdf}`+
 				"\n\n"+table+`\end{document}`)
-		latex := exec.Command(testkit.Program(t, "pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "paper.tex")
+		latex := process(testkit.Program(t, "pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "paper.tex")
 		latex.Dir = dir
 		if log, err := latex.CombinedOutput(); err != nil || bytes.Contains(log, []byte("pdfTeX warning")) {
 			t.Fatalf("pdflatex: %v\n%s", err, log)
 		}
-		text, err := exec.Command(testkit.Program(t, "pdftotext"), filepath.Join(dir, "paper.pdf"), "-").Output()
+		text, err := process(testkit.Program(t, "pdftotext"), filepath.Join(dir, "paper.pdf"), "-").Output()
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -138,7 +138,7 @@ with mlflow.start_run():
 `)
 	var jobs []*exec.Cmd
 	for task := range 2 {
-		job := exec.Command(shell, "job.sh")
+		job := process(shell, "job.sh")
 		job.Dir = dir
 		job.Env = append(os.Environ(), "PATH="+filepath.Dir(python)+string(os.PathListSeparator)+os.Getenv("PATH"),
 			fmt.Sprint("SLURM_JOB_ID=", 700+task), fmt.Sprint("SLURM_ARRAY_TASK_ID=", task), "MLFLOW_DISABLE_TELEMETRY=true")

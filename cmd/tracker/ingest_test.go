@@ -7,7 +7,6 @@ import (
 	"math"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -70,7 +69,7 @@ func ingesting(t *testing.T, dir string, environment ...string) ingestServer {
 func (s ingestServer) python(script string, args ...string) string {
 	s.t.Helper()
 	script, _ = filepath.Abs(script)
-	cmd := exec.Command(testkit.Python(s.t), append([]string{script}, args...)...)
+	cmd := process(testkit.Python(s.t), append([]string{script}, args...)...)
 	cmd.Dir = s.dir
 	cmd.Env = append(os.Environ(), "MLFLOW_TRACKING_URI="+s.uri,
 		"MLFLOW_TRACKING_TOKEN="+s.token, "MLFLOW_DISABLE_TELEMETRY=true",

@@ -2,17 +2,21 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
 // TestMain puts the real command on PATH as tracker.
 func TestMain(m *testing.M) {
+	http.DefaultClient.Timeout = time.Minute
 	testscript.Main(m, map[string]func(){"tracker": main})
 }
 
@@ -26,9 +30,18 @@ type result struct {
 	status         int
 }
 
+// process prepares a call of a program, which is killed if it hangs.
+func process(name string, args ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
+	context.AfterFunc(ctx, cancel)
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.WaitDelay = time.Minute // for a child that it left holding its output
+	return cmd
+}
+
 // command prepares a call of tracker in dir.
 func command(dir string, args ...string) *exec.Cmd {
-	cmd := exec.Command("tracker", args...)
+	cmd := process("tracker", args...)
 	cmd.Dir = dir
 	cmd.Env = append(os.Environ(), "TRACKER_DB=")
 	return cmd

@@ -4,7 +4,6 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -177,7 +176,7 @@ func TestEveryFormatOfTheRanking(t *testing.T) {
 	}
 	writeFile(t, dir, "paper.tex",
 		`\documentclass{article}\usepackage{booktabs}\begin{document}`+"\n"+tables+`\end{document}`)
-	latex := exec.Command(testkit.Program(t, "pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "paper.tex")
+	latex := process(testkit.Program(t, "pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "paper.tex")
 	latex.Dir = dir
 	if log, err := latex.CombinedOutput(); err != nil {
 		t.Errorf("pdflatex: %v\n%s", err, log)

@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -39,7 +38,7 @@ const sqlManual = "docs/sql.md"
 // otherProgram runs a program in dir and returns its output.
 func otherProgram(t *testing.T, dir, program string, args ...string) string {
 	t.Helper()
-	cmd := exec.Command(program, args...)
+	cmd := process(program, args...)
 	cmd.Dir = dir
 	r := finish(t, cmd)
 	if r.status != 0 {
@@ -154,7 +153,7 @@ func TestCtrlCEndsAnEndlessQuery(t *testing.T) {
 func TestADatabaseInAReadOnlyFolder(t *testing.T) {
 	// A mount binds root too, unlike permissions.
 	unshare := testkit.Program(t, "unshare")
-	if err := exec.Command(unshare, "-rm", "true").Run(); err != nil {
+	if err := process(unshare, "-rm", "true").Run(); err != nil {
 		testkit.Lack(t, "needs a mount namespace: "+err.Error())
 	}
 	dir := queriedFolder(t)
