@@ -41,9 +41,13 @@ func (d *DB) leaveWAL(ctx context.Context) error {
 
 // CloseWhenIdle makes d hold the file's locks only while it is in use.
 func (d *DB) CloseWhenIdle() error {
-	// While a file is open, no later one gets its identity. This connection takes no locks.
+	// While a file is open, no later one gets its identity. This connection takes no locks,
+	// so it must read nothing: it would find a file in the middle of a checkpoint damaged.
 	pin := connect(d.path, frozenOptions)
-	pinErr := pin.Ping()
+	opened, pinErr := pin.Conn(context.Background())
+	if pinErr == nil {
+		opened.Close() // the pool keeps it open
+	}
 	pinned, statErr := os.Stat(d.path)
 	if err := errors.Join(pinErr, statErr); err != nil {
 		pin.Close()

@@ -2,8 +2,10 @@ package db_test
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -59,4 +61,22 @@ func TestAnIdleServerDoesNotWriteToANewFile(t *testing.T) {
 	if _, err := server.RemoveUnused(t.Context()); err == nil || !strings.Contains(err.Error(), "moved or deleted") {
 		t.Errorf("got %v", err)
 	}
+}
+
+// A checkpoint copies the first page first. Until it ends, the file is whole only with its WAL.
+func TestAServerStartsDuringACheckpoint(t *testing.T) {
+	writer := filled(t, 2, 10) // too little for a checkpoint of its own
+	path := filepath.Join(t.TempDir(), "tracker.db")
+	check(os.WriteFile(path+"-wal", must(os.ReadFile(writer.Path()+"-wal")), 0o600))
+	before := must(os.ReadFile(writer.Path()))
+	check(writer.Close())
+	after := must(os.ReadFile(writer.Path()))
+	pageSize := binary.BigEndian.Uint16(after[16:])
+	copy(before, after[:pageSize])
+	check(os.WriteFile(path, before, 0o600))
+
+	server := must(db.Open(t.Context(), path))
+	defer server.Close()
+	check(server.CloseWhenIdle())
+	same(t, "runs", query(t, server, `SELECT count(*) FROM runs`), "2")
 }
