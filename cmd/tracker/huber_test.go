@@ -1,10 +1,7 @@
 package main
 
 import (
-	"encoding/json"
 	"maps"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -14,17 +11,7 @@ import (
 func TestHuberEqualsClarabelsAndPyTorchs(t *testing.T) {
 	python := testkit.Python(t, "torch", "cvxpy", "clarabel")
 	t.Parallel()
-	script, err := filepath.Abs("testdata/huber.py")
-	if err != nil {
-		t.Fatal(err)
-	}
-	cmd := exec.CommandContext(t.Context(), python, "-B", script)
-	cmd.Dir, cmd.Env = t.TempDir(), command("").Env
-	r := finish(t, cmd)
-	var differences map[string]map[string]float64
-	if err := json.Unmarshal([]byte(r.stdout), &differences); err != nil {
-		t.Fatalf("%v\n%s", err, r.stderr)
-	}
+	differences := compareInPython(t, python, "testdata/huber.py")
 	for kind, want := range map[string]struct {
 		count  int
 		within float64

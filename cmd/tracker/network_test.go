@@ -50,19 +50,28 @@ batch = 4
 `
 }
 
-func TestNetworksEqualPyTorchs(t *testing.T) {
-	python := testkit.Python(t)
-	t.Parallel()
-	script, err := filepath.Abs("testdata/networks.py")
+// compareInPython runs a script that calls tracker, and returns the differences that it prints, by group and name.
+func compareInPython(t *testing.T, python, script string) (differences map[string]map[string]float64) {
+	script, err := filepath.Abs(script)
 	if err != nil {
 		t.Fatal(err)
 	}
 	cmd := exec.CommandContext(t.Context(), python, "-B", script)
-	cmd.Dir, cmd.Env = t.TempDir(), command("").Env
+	cmd.Dir = t.TempDir()
+	cmd.Env = command("").Env
 	r := finish(t, cmd)
-	var differences map[string]map[string]float64
-	if err := json.Unmarshal([]byte(r.stdout), &differences); err != nil || len(differences) != 20 {
-		t.Fatalf("%d runs of 20 were compared: %v\n%s", len(differences), err, r.stderr)
+	if err := json.Unmarshal([]byte(r.stdout), &differences); err != nil {
+		t.Fatalf("%v\n%s", err, r.stderr)
+	}
+	return differences
+}
+
+func TestNetworksEqualPyTorchs(t *testing.T) {
+	python := testkit.Python(t)
+	t.Parallel()
+	differences := compareInPython(t, python, "testdata/networks.py")
+	if len(differences) != 20 {
+		t.Fatalf("%d runs of 20 were compared", len(differences))
 	}
 	worst := map[string]float64{}
 	for run, byMetric := range differences {

@@ -223,37 +223,65 @@ func TestBoundsHoldAwayFromTheOptimum(t *testing.T) {
 	for seed := *firstTable; seed < *firstTable+*awkwardTables/2; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			spec, _ := awkwardSpec(t, seed)
-			p, random := load(t, spec), rand.New(rand.NewPCG(uint64(seed), 12))
-			o := newOracle(p)
-			if o.mended || p.Solve(t.Context()) != nil {
-				t.Skip("its F* is known only to the rounding of the data")
-			}
-			infimum, _ := o.infimum(exactVector(p.Optimum()), 1e-34*p.Record.InitialGap)
+			p := load(t, spec)
+			random := rand.New(rand.NewPCG(uint64(seed), 12))
+			gapAt := exactGaps(t, p)
 			s := newSolver(t.Context(), p, seed%2 == 0)
 			precise := s.newPrecise(math.Inf(1))
 			for _, spread := range []float64{1e-13, 1e-9, 1e-5, 1e-2} {
-				x, shrunk := p.Optimum(), 1-spread*random.Float64()
-				for j := range x {
-					x[j] *= shrunk * (1 + spread*spread*random.NormFloat64())
-				}
-				objective, _, _ := o.at(exactVector(x))
-				gap, here := rounded(less(objective, infimum)), s.exactAt(x)
-				bounds := map[string]float64{
-					"without a system": s.boundWithoutSystem(here), "precise": precise.bound(here),
-				}
-				if p.L2 > 0 {
-					bounds["plain"] = s.boundByPenalty(s.plainDual(s.at(x)))
-				}
-				if p.L1 == 0 {
-					bounds["Newton"] = s.boundByCorrection(here, s.newtonCorrection)
-				}
-				for name, bound := range bounds {
-					if bound < gap {
-						t.Errorf("at a spread of %g the gap is %g, and the bound %s is %g", spread, gap, name, bound)
-					}
-				}
+				x := nearOptimum(p, random, spread)
+				checkBounds(t, p, s, precise.bound, x, gapAt(x))
 			}
 		})
+	}
+}
+
+// exactGaps solves a problem, and returns the oracle's F(x) − inf F.
+func exactGaps(t *testing.T, p *Problem) func(x []float64) float64 {
+	o := newOracle(p)
+	if o.mended || p.Solve(t.Context()) != nil {
+		t.Skip("its F* is known only to the rounding of the data")
+	}
+	infimum, _ := o.infimum(exactVector(p.Optimum()), 1e-34*p.Record.InitialGap)
+	return func(x []float64) float64 {
+		objective, _, _ := o.at(exactVector(x))
+		return rounded(less(objective, infimum))
+	}
+}
+
+func nearOptimum(p *Problem, random *rand.Rand, spread float64) []float64 {
+	x := p.Optimum()
+	shrunk := 1 - spread*random.Float64()
+	for j := range x {
+		x[j] *= shrunk * (1 + spread*spread*random.NormFloat64())
+	}
+	return x
+}
+
+// bounder is the solver for one output, or that for many classes.
+type bounder interface {
+	at([]float64) *point
+	exactAt([]float64) dualPoint
+	plainDual(*point) dualPoint
+	boundWithoutSystem(dualPoint) float64
+	boundByPenalty(dualPoint) float64
+	boundByCorrection(dualPoint, corrector) float64
+	newtonCorrection(dualPoint, *keptRows) correction
+}
+
+func checkBounds(t *testing.T, p *Problem, s bounder, precise func(dualPoint) float64, x []float64, gap float64) {
+	here := s.exactAt(x)
+	bounds := map[string]float64{"without a system": s.boundWithoutSystem(here), "precise": precise(here)}
+	if p.L2 > 0 {
+		bounds["plain"] = s.boundByPenalty(s.plainDual(s.at(x)))
+	}
+	if p.L1 == 0 {
+		bounds["Newton"] = s.boundByCorrection(here, s.newtonCorrection)
+	}
+	for name, bound := range bounds {
+		if bound < gap {
+			t.Errorf("the gap is %g, and the bound %s is %g", gap, name, bound)
+		}
 	}
 }
 

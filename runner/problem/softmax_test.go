@@ -81,34 +81,12 @@ func TestSoftmaxBoundsHoldAwayFromTheOptimum(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			p := load(t, awkwardClasses(t, seed))
 			random := rand.New(rand.NewPCG(uint64(seed), 14))
-			o := newOracle(p)
-			if o.mended || p.Solve(t.Context()) != nil {
-				t.Skip("its F* is known only to the rounding of the data")
-			}
-			infimum, _ := o.infimum(exactVector(p.Optimum()), 1e-34*p.Record.InitialGap)
+			gapAt := exactGaps(t, p)
 			s := newSoftmax(t.Context(), p, seed%2 == 0)
 			precise := s.newClassPairs().prepare(math.Inf(1))
 			for _, spread := range []float64{1e-13, 1e-9, 1e-5, 1e-2, 0.5} {
-				x, shrunk := p.Optimum(), 1-spread*random.Float64()
-				for j := range x {
-					x[j] *= shrunk * (1 + spread*spread*random.NormFloat64())
-				}
-				objective, _, _ := o.at(exactVector(x))
-				gap, here := rounded(less(objective, infimum)), s.exactAt(x)
-				bounds := map[string]float64{
-					"without a system": s.boundWithoutSystem(here), "precise": precise.bound(here),
-				}
-				if p.L2 > 0 {
-					bounds["plain"] = s.boundByPenalty(s.plainDual(s.at(x)))
-				}
-				if p.L1 == 0 {
-					bounds["Newton"] = s.boundByCorrection(here, s.newtonCorrection)
-				}
-				for name, bound := range bounds {
-					if bound < gap {
-						t.Errorf("at a spread of %g the gap is %g, and the bound %s is %g", spread, gap, name, bound)
-					}
-				}
+				x := nearOptimum(p, random, spread)
+				checkBounds(t, p, s, precise.bound, x, gapAt(x))
 			}
 		})
 	}
