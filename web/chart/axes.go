@@ -46,6 +46,9 @@ type frame struct {
 // chart has two value axes, and leaves the legend and the tooltip to the page, where users' text stays text.
 func (f frame) chart() *charts.Line {
 	label := &opts.AxisLabel{Color: soft, FontSize: f.fontSize, Margin: 7}
+	if !f.gridLines {
+		label.Margin = 9 // clear of the tick marks
+	}
 	label.ShowMinLabel = opts.Bool(true)
 	label.ShowMaxLabel = opts.Bool(true)
 	line := &opts.AxisLine{Show: opts.Bool(false), OnZero: opts.Bool(false)}
@@ -57,7 +60,7 @@ func (f frame) chart() *charts.Line {
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(false)}),
 		charts.WithGridOpts(f.margins),
 		charts.WithXAxisOpts(opts.XAxis{
-			Type: "value", Name: f.xTitle, NameLocation: "middle", NameGap: f.fontSize + 14, Min: f.low, Max: f.right,
+			Type: "value", Name: f.xTitle, NameLocation: "middle", NameGap: f.fontSize + 15, Min: f.low, Max: f.right,
 			AxisLabel: label, AxisLine: line, SplitLine: split,
 		}),
 		charts.WithYAxisOpts(opts.YAxis{

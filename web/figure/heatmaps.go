@@ -158,7 +158,7 @@ func (d *drawing) heatmapRows(s *sheet, charts []*report.Heatmaps, scale report.
 	}
 	columns := cmp.Or(min(d.Columns, most), s.columns(most, 1.4*vg.Inch))
 	tallest := 2.3 * vg.Inch
-	if len(groups) > 1 { // so that four problems fit a page
+	if len(groups) > 1 { // so that several problems fit a page
 		tallest = 1.2 * vg.Inch
 	}
 	for _, g := range groups {
