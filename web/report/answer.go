@@ -91,11 +91,11 @@ func (sc *scope) answer() Answer {
 		answer.Baseline = base.label
 	}
 	names := p.notable()
-	for _, f := range ranked {
-		result := sc.result(f, names)
-		result.Confirmed = f.onFreshSeeds || answer.Confirmed && f.basis != notYetRun
-		if base != nil && f.hasCost() && f.estimate.Value > 0 {
-			result.SpeedUp = f.speedUp(base)
+	for _, m := range ranked {
+		result := sc.result(m, names)
+		result.Confirmed = m.onFreshSeeds || answer.Confirmed && m.basis != notYetRun
+		if base != nil && m.hasCost() && m.estimate.Value > 0 {
+			result.SpeedUp = m.speedUp(base)
 		}
 		answer.Methods = append(answer.Methods, result)
 	}
@@ -134,30 +134,30 @@ func (sc *scope) measure() string {
 	return finalObjective
 }
 
-func (sc *scope) result(f *rankedMethod, names []string) MethodResult {
-	s := f.chosen
+func (sc *scope) result(m *rankedMethod, names []string) MethodResult {
+	s := m.chosen
 	nothing := num.Number(num.Missing)
 	result := MethodResult{
-		Method: f.method, Label: f.label, Colour: s.colour(), Rank: f.rank, Pin: sc.experiment.pin(s),
+		Method: m.method, Label: m.label, Colour: s.colour(), Rank: m.rank, Pin: sc.experiment.pin(s),
 		Eta: nothing, Beta: nothing, Outcome: s.state(),
 		Measure: sc.measure(), Value: stats.NoEstimate, SpeedUp: stats.NoEstimate,
-		Seeds: len(f.samples), Converged: f.successes,
-		FinalGap: f.estimateOf(byError).Value, TestLoss: num.Number(s.testLoss), Margin: Margin{Factor: nothing},
+		Seeds: len(m.samples), Converged: m.successes,
+		FinalGap: m.estimateOf(byError).Value, TestLoss: num.Number(s.testLoss), Margin: Margin{Factor: nothing},
 		LargestStable: Bound{Eta: nothing}, LargestStableAnywhere: Bound{Eta: nothing}, ShareConverged: nothing,
-		ranked: f,
+		ranked: m,
 	}
-	if f.ended > 0 && sc.problem.hasGap {
-		result.ShareConverged = num.Number(f.converged) / num.Number(f.ended)
+	if m.ended > 0 && sc.problem.hasGap {
+		result.ShareConverged = num.Number(m.converged) / num.Number(m.ended)
 	}
 	if !s.rankable() {
 		return result
 	}
-	switch e := f.estimate; {
-	case f.basis == byScore && sc.problem.rankMetric.highest:
+	switch e := m.estimate; {
+	case m.basis == byScore && sc.problem.rankMetric.highest:
 		result.Value = stats.Estimate{Value: -e.Value, Low: -e.High, High: -e.Low}
-	case f.basis == byScore, f.basis == byPasses && !sc.problem.hasScores, result.Measure == finalObjective:
+	case m.basis == byScore, m.basis == byPasses && !sc.problem.hasScores, result.Measure == finalObjective:
 		result.Value = e
-	case f.basis == byIterations && !sc.problem.hasScores:
+	case m.basis == byIterations && !sc.problem.hasScores:
 		result.Measure = iterationsToSettle
 		result.Value = e
 	}
@@ -168,10 +168,10 @@ func (sc *scope) result(f *rankedMethod, names []string) MethodResult {
 	result.Margin = s.margin
 	result.LargestStable = s.ranges.largestStable
 	result.Converging = s.ranges.converging
-	if f.mostStable != nil {
-		result.LargestStableAnywhere = f.mostStable.ranges.largestStable
+	if m.mostStable != nil {
+		result.LargestStableAnywhere = m.mostStable.ranges.largestStable
 	}
-	result.Warnings = f.edgeWarnings()
+	result.Warnings = m.edgeWarnings()
 	return result
 }
 
@@ -181,19 +181,19 @@ func (m MethodResult) stable() bool { return m.Outcome == Converged || m.Outcome
 func (m MethodResult) ended() bool { return m.ranked.basis != notYetRun }
 
 // edgeWarnings warns of each parameter whose best value is the last one tried, so that a better may lie beyond.
-func (f *rankedMethod) edgeWarnings() (warnings []string) {
-	for _, name := range swept(f.methodRuns) {
+func (m *rankedMethod) edgeWarnings() (warnings []string) {
+	for _, name := range swept(m.methodRuns) {
 		fewest := 3 // two values of another parameter are a comparison, not a search
 		if name == etaName || name == betaName {
 			fewest = 2
 		}
-		v := f.chosen.value(name)
-		if !v.numeric || name == Iterations || name == Passes || name == etaName && f.ignoresEta() {
+		v := m.chosen.value(name)
+		if !v.numeric || name == Iterations || name == Passes || name == etaName && m.ignoresEta() {
 			continue
 		}
-		tried := lists.Filter(f.values[name], func(v value) bool { return v.numeric })
+		tried := lists.Filter(m.values[name], func(v value) bool { return v.numeric })
 		if name == etaName {
-			tried = f.chosen.ranges.ends
+			tried = m.chosen.ranges.ends
 		}
 		atFloor := v.number == 0 || name == "batch" && v.number == 1
 		switch {

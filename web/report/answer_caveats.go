@@ -69,12 +69,12 @@ func (sc *scope) warnings(answer *Answer) (warnings []string) {
 	return warnings
 }
 
-func (f *rankedMethod) onlyNegativeEtas() bool {
-	etas := f.values[etaName]
+func (m *rankedMethod) onlyNegativeEtas() bool {
+	etas := m.values[etaName]
 	return len(etas) > 0 && !slices.ContainsFunc(etas, func(v value) bool { return v.number >= 0 })
 }
 
-func (f *rankedMethod) ignoresEta() bool { return f.known != nil && !f.known.UsesEta() }
+func (m *rankedMethod) ignoresEta() bool { return m.known != nil && !m.known.UsesEta() }
 
 func (p *problemRuns) gapBound() float64 {
 	if p.record == nil {

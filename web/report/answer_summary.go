@@ -37,8 +37,8 @@ type MethodSummary struct {
 	Method   string  `json:"method"`
 	Label    string  `json:"label"`
 	MeanRank float64 `json:"meanRank"`
-	RanOn    int     `json:"entered"` // the problems that it ran on
-	Solved   int     `json:"solved"`  // and converges on
+	RanOn    int     `json:"ranOn"`  // the problems that it ran on
+	Solved   int     `json:"solved"` // and converges on
 	// SpeedUp is the geometric mean over the Compared problems, which both it and the baseline solve.
 	SpeedUp  stats.Estimate `json:"speedUp"`
 	Compared int            `json:"compared"`
@@ -50,8 +50,8 @@ type MethodSummary struct {
 }
 
 // Within is the count of problems that the method solves within a factor of the fewest passes.
-func (o MethodSummary) Within(factor float64) int {
-	return len(lists.Filter(o.Factors, func(f float64) bool { return f <= factor }))
+func (m MethodSummary) Within(factor float64) int {
+	return len(lists.Filter(m.Factors, func(f float64) bool { return f <= factor }))
 }
 
 // Summary is of every problem, whichever the view names.
@@ -101,22 +101,22 @@ func (s *Summary) add(answer Answer) {
 		fewest = min(fewest, float64(m.Value.Value))
 	}
 	for _, m := range lists.Filter(answer.Methods, MethodResult.ended) {
-		i := slices.IndexFunc(s.Methods, func(o MethodSummary) bool { return o.Label == m.Label })
+		i := slices.IndexFunc(s.Methods, func(sum MethodSummary) bool { return sum.Label == m.Label })
 		if i < 0 {
 			i = len(s.Methods)
 			s.Methods = append(s.Methods, MethodSummary{
 				Method: m.Method, Label: m.Label, Factors: []float64{}, ranked: map[string]*rankedMethod{},
 			})
 		}
-		o := &s.Methods[i]
-		o.RanOn++
-		o.MeanRank += float64(m.Rank)
+		sum := &s.Methods[i]
+		sum.RanOn++
+		sum.MeanRank += float64(m.Rank)
 		if stats.NearlyAll(m.Converged, m.Seeds) {
-			o.Solved++
+			sum.Solved++
 		}
 		if m.ranked.hasCost() {
-			o.Factors = append(o.Factors, num.Or(float64(m.Value.Value)/fewest, 1))
-			o.ranked[answer.Problem] = m.ranked
+			sum.Factors = append(sum.Factors, num.Or(float64(m.Value.Value)/fewest, 1))
+			sum.ranked[answer.Problem] = m.ranked
 		}
 	}
 }
@@ -136,19 +136,19 @@ func (s *Summary) baseline(wanted string) (base MethodSummary) {
 	return base
 }
 
-func (o *MethodSummary) compareWith(base MethodSummary, answers []Answer) {
+func (m *MethodSummary) compareWith(base MethodSummary, answers []Answer) {
 	var value, low, high float64 // sums of logarithms
 	for _, answer := range answers {
-		if own, other := o.ranked[answer.Problem], base.ranked[answer.Problem]; own != nil && other != nil {
+		if own, other := m.ranked[answer.Problem], base.ranked[answer.Problem]; own != nil && other != nil {
 			e := own.speedUp(other)
 			value += math.Log(float64(e.Value))
 			low += math.Log(float64(e.Low))
 			high += math.Log(float64(e.High))
-			o.Compared++
+			m.Compared++
 		}
 	}
-	mean := func(sum float64) num.Number { return num.Number(math.Exp(sum / float64(o.Compared))) }
-	o.SpeedUp = stats.Estimate{Value: mean(value), Low: mean(low), High: mean(high)}
+	mean := func(sum float64) num.Number { return num.Number(math.Exp(sum / float64(m.Compared))) }
+	m.SpeedUp = stats.Estimate{Value: mean(value), Low: mean(low), High: mean(high)}
 }
 
 // profileFactors are those at which a summary's table reads the performance profile.

@@ -53,7 +53,7 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 	if err := r.chooseAxes(ctx, view, sources, chart); err != nil {
 		return nil, err
 	}
-	t := &curveReader{
+	reader := &curveReader{
 		db: r.db, metric: chart.Metric, against: chart.Against, eachSeed: view.EachSeed,
 		budget: exactValues / float64(len(sources)),
 		window: db.Window{
@@ -63,7 +63,7 @@ func (r *Report) Convergence(ctx context.Context, view View) (*Convergence, erro
 	}
 	var drawn []curveSource
 	for _, s := range sources {
-		curve, err := r.curves.read(ctx, t, s.setting)
+		curve, err := r.curves.read(ctx, reader, s.setting)
 		chart.End = max(chart.End, curve.end)
 		if damaged := new(db.DamagedError); errors.As(err, &damaged) {
 			chart.note("%s is left out, since %v.", s.label, damaged)

@@ -24,15 +24,15 @@ func (r *Report) CacheCurves() *CurveCache {
 func (c *CurveCache) RunsRead() int64 { return c.runsRead.Load() }
 
 // read goes straight to the reader if c is nil.
-func (c *CurveCache) read(ctx context.Context, t *curveReader, s *setting) (Curve, error) {
+func (c *CurveCache) read(ctx context.Context, r *curveReader, s *setting) (Curve, error) {
 	if c == nil {
-		return t.curve(ctx, s)
+		return r.curve(ctx, s)
 	}
 	key := fmt.Sprintf("%d %d %q %q %v %t %t",
-		s.runs[0].ID, len(s.runs), t.metric, t.against, t.window, t.eachSeed, t.values(s) <= t.budget)
+		s.runs[0].ID, len(s.runs), r.metric, r.against, r.window, r.eachSeed, r.values(s) <= r.budget)
 	once, _ := c.curves.LoadOrStore(key, sync.OnceValues(func() (Curve, error) {
-		c.runsRead.Add(int64(len(t.drawnRuns(s))))
-		return t.curve(ctx, s)
+		c.runsRead.Add(int64(len(r.drawnRuns(s))))
+		return r.curve(ctx, s)
 	}))
 	return once.(func() (Curve, error))()
 }

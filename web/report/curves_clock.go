@@ -17,23 +17,23 @@ import (
 var errNoClock = errors.New("the series does not rise")
 
 // clockOf names the series that a run's curve is drawn against, or is "" for the iterations or passes of its iterates.
-func (t *curveReader) clockOf(run *db.Run) string {
-	if t.against == Iterations || t.against == Passes && (num.Finite(run.Passes) || !run.External) {
+func (r *curveReader) clockOf(run *db.Run) string {
+	if r.against == Iterations || r.against == Passes && (num.Finite(run.Passes) || !run.External) {
 		return ""
 	}
-	return t.against
+	return r.against
 }
 
 // readAgainst places each value where the clock stood at its step. Between two of its values, the clock runs evenly.
-func (t *curveReader) readAgainst(ctx context.Context, run *db.Run, clockName string) (seedPoints, error) {
-	clock, err := t.db.Series(ctx, run.ID, clockName, db.Window{})
+func (r *curveReader) readAgainst(ctx context.Context, run *db.Run, clockName string) (seedPoints, error) {
+	clock, err := r.db.Series(ctx, run.ID, clockName, db.Window{})
 	if err != nil {
 		return seedPoints{}, err
 	}
 	if !rises(clock.Values) {
 		return seedPoints{}, errNoClock
 	}
-	series, err := t.db.Series(ctx, run.ID, t.metric, db.Window{})
+	series, err := r.db.Series(ctx, run.ID, r.metric, db.Window{})
 	read := seedPoints{run: run, end: clock.Values[len(clock.Values)-1]}
 	for i, step := range series.Iterations {
 		next, found := slices.BinarySearch(clock.Iterations, step)
@@ -49,8 +49,8 @@ func (t *curveReader) readAgainst(ctx context.Context, run *db.Run, clockName st
 		read.y = append(read.y, series.Values[i])
 	}
 	// One point beyond each end of the window lets the line cross it.
-	first, _ := slices.BinarySearch(read.x, t.window.From)
-	last, _ := slices.BinarySearch(read.x, t.window.To)
+	first, _ := slices.BinarySearch(read.x, r.window.From)
+	last, _ := slices.BinarySearch(read.x, r.window.To)
 	first = max(first-1, 0)
 	last = min(last+1, len(read.x))
 	read.x, read.y = read.x[first:last], read.y[first:last]

@@ -63,30 +63,30 @@ type seedPoints struct {
 }
 
 // end is a run's last iteration or pass. Against a clock, only reading the run can tell where it ends.
-func (t *curveReader) end(run *db.Run) float64 {
-	if t.window.ByPasses && t.clockOf(run) == "" {
+func (r *curveReader) end(run *db.Run) float64 {
+	if r.window.ByPasses && r.clockOf(run) == "" {
 		return run.Passes
 	}
 	return float64(run.Iterations)
 }
 
 // values is the most values that the runs can have within the window.
-func (t *curveReader) values(s *setting) (sum float64) {
+func (r *curveReader) values(s *setting) (sum float64) {
 	for _, run := range s.runs {
-		if end := t.end(run); end > 0 {
-			sum += float64(run.Iterations) * max(min(t.window.To, end)-t.window.From, 0) / end
+		if end := r.end(run); end > 0 {
+			sum += float64(run.Iterations) * max(min(r.window.To, end)-r.window.From, 0) / end
 		}
 	}
 	return sum / max(s.parameters["log_every"].number, 1)
 }
 
-func (t *curveReader) read(ctx context.Context, run *db.Run, window db.Window) (seedPoints, error) {
-	if clock := t.clockOf(run); clock != "" {
-		return t.readAgainst(ctx, run, clock)
+func (r *curveReader) read(ctx context.Context, run *db.Run, window db.Window) (seedPoints, error) {
+	if clock := r.clockOf(run); clock != "" {
+		return r.readAgainst(ctx, run, clock)
 	}
-	series, err := t.db.Series(ctx, run.ID, t.metric, window)
-	read := seedPoints{run: run, x: series.Passes, y: series.Values, end: t.end(run), thinned: series.Thinned}
-	if !t.window.ByPasses {
+	series, err := r.db.Series(ctx, run.ID, r.metric, window)
+	read := seedPoints{run: run, x: series.Passes, y: series.Values, end: r.end(run), thinned: series.Thinned}
+	if !r.window.ByPasses {
 		read.x = lists.Map(series.Iterations, func(i int64) float64 { return float64(i) })
 	}
 	if len(read.x) > 0 { // the summary of a running run lags
@@ -96,27 +96,27 @@ func (t *curveReader) read(ctx context.Context, run *db.Run, window db.Window) (
 }
 
 // drawnRuns is a setting's first few runs or, for a median, all of them with the longest first.
-func (t *curveReader) drawnRuns(s *setting) []*db.Run {
-	if t.eachSeed {
+func (r *curveReader) drawnRuns(s *setting) []*db.Run {
+	if r.eachSeed {
 		return s.runs[:min(len(s.runs), maxSeedLines)]
 	}
 	return slices.SortedStableFunc(slices.Values(s.runs), func(a, b *db.Run) int {
-		return cmp.Compare(t.end(b), t.end(a))
+		return cmp.Compare(r.end(b), r.end(a))
 	})
 }
 
 // curve has no lines where the runs lack the metric, or lie outside the window.
-func (t *curveReader) curve(ctx context.Context, s *setting) (Curve, error) {
+func (r *curveReader) curve(ctx context.Context, s *setting) (Curve, error) {
 	curve := Curve{Method: s.method, Name: s.label(), Seeds: len(s.runs), Diverged: s.diverged, Lines: []plot.Line{}}
-	runs := t.drawnRuns(s)
-	window := t.window
-	combine := len(runs) > 1 && !t.eachSeed
-	if values := t.values(s); values <= t.budget && combine || values <= float64(2*window.Buckets*len(runs)) {
+	runs := r.drawnRuns(s)
+	window := r.window
+	combine := len(runs) > 1 && !r.eachSeed
+	if values := r.values(s); values <= r.budget && combine || values <= float64(2*window.Buckets*len(runs)) {
 		window.Buckets = 0
 	}
 	var traces []seedPoints
 	for i, run := range runs {
-		read, err := t.read(ctx, run, window)
+		read, err := r.read(ctx, run, window)
 		if err != nil {
 			return curve, err
 		}
@@ -133,17 +133,17 @@ func (t *curveReader) curve(ctx context.Context, s *setting) (Curve, error) {
 	if combine {
 		slices.SortStableFunc(traces, func(a, b seedPoints) int { return cmp.Compare(b.end, a.end) })
 	}
-	if combine && t.shows(traces[0]) {
+	if combine && r.shows(traces[0]) {
 		curve.sampled = curve.Thinned
 		middle, low, high := combineSeeds(traces, curve.Thinned)
 		traces = []seedPoints{middle}
-		curve.Band = t.band(middle.x, low, high)
+		curve.Band = r.band(middle.x, low, high)
 		curve.Band.Label = "lowest to highest of " + english.Plural(len(runs), "seed", "")
 	} else if combine {
 		traces = nil
 	}
-	for _, read := range lists.Filter(traces, t.shows) {
-		line := t.line(read)
+	for _, read := range lists.Filter(traces, r.shows) {
+		line := r.line(read)
 		curve.Lines = append(curve.Lines, line)
 		curve.Thinned = curve.Thinned || len(line.X) < len(read.x)
 	}
@@ -151,8 +151,8 @@ func (t *curveReader) curve(ctx context.Context, s *setting) (Curve, error) {
 }
 
 // shows reports whether a line through the points meets the window.
-func (t *curveReader) shows(read seedPoints) bool {
-	return len(read.x) > 0 && read.x[0] <= t.window.To && read.x[len(read.x)-1] >= t.window.From
+func (r *curveReader) shows(read seedPoints) bool {
+	return len(read.x) > 0 && read.x[0] <= r.window.To && read.x[len(read.x)-1] >= r.window.From
 }
 
 // combineSeeds takes the median and the extremes at each point of the first seed, which is the longest. There

@@ -9,13 +9,13 @@ import (
 )
 
 // buckets calls do on each stretch of points that share a bucket.
-func (t *curveReader) buckets(xs []float64, do func(from, to int)) {
-	span := plot.Range{Low: xs[0], High: xs[len(xs)-1], Log: t.window.Log}
+func (r *curveReader) buckets(xs []float64, do func(from, to int)) {
+	span := plot.Range{Low: xs[0], High: xs[len(xs)-1], Log: r.window.Log}
 	if span.Log && span.Low <= 0 {
 		span.Low = xs[1]
 	}
 	bucketOf := func(x float64) int {
-		return int(min(max(span.Place(x)*float64(t.window.Buckets), 0), float64(t.window.Buckets-1)))
+		return int(min(max(span.Place(x)*float64(r.window.Buckets), 0), float64(r.window.Buckets-1)))
 	}
 	for from := 0; from < len(xs); {
 		bucket := bucketOf(xs[from])
@@ -26,21 +26,21 @@ func (t *curveReader) buckets(xs []float64, do func(from, to int)) {
 	}
 }
 
-func (t *curveReader) fits(xs []float64) bool { return len(xs) <= 2*t.window.Buckets+2 }
+func (r *curveReader) fits(xs []float64) bool { return len(xs) <= 2*r.window.Buckets+2 }
 
 // line keeps both ends, and each bucket's least and greatest value and its first that is not finite.
-func (t *curveReader) line(read seedPoints) plot.Line {
+func (r *curveReader) line(read seedPoints) plot.Line {
 	var line plot.Line
 	if read.run != nil {
 		line.Run, line.Seed = read.run.ID, read.run.Seed
 	}
-	if t.fits(read.x) {
+	if r.fits(read.x) {
 		line.X = read.x
 		line.Y = num.Numbers(read.y)
 		return line
 	}
 	kept := []int{0, len(read.x) - 1}
-	t.buckets(read.x, func(from, to int) {
+	r.buckets(read.x, func(from, to int) {
 		least, greatest, broken := -1, -1, -1
 		for i := from; i < to; i++ {
 			switch y := read.y[i]; {
@@ -67,7 +67,7 @@ func (t *curveReader) line(read seedPoints) plot.Line {
 }
 
 // band keeps both ends, and each bucket's extremes at its middle.
-func (t *curveReader) band(xs, low, high []float64) *plot.Band {
+func (r *curveReader) band(xs, low, high []float64) *plot.Band {
 	band := &plot.Band{}
 	add := func(from, to int) {
 		least, greatest := slices.Min(low[from:to]), slices.Max(high[from:to])
@@ -78,14 +78,14 @@ func (t *curveReader) band(xs, low, high []float64) *plot.Band {
 		band.Low = append(band.Low, num.Number(least))
 		band.High = append(band.High, num.Number(greatest))
 	}
-	if t.fits(xs) {
+	if r.fits(xs) {
 		for i := range xs {
 			add(i, i+1)
 		}
 		return band
 	}
 	add(0, 1)
-	t.buckets(xs[1:len(xs)-1], func(from, to int) { add(from+1, to+1) })
+	r.buckets(xs[1:len(xs)-1], func(from, to int) { add(from+1, to+1) })
 	add(len(xs)-1, len(xs))
 	return band
 }

@@ -25,14 +25,14 @@ func newCellScale(values []value) cellScale {
 	return cellScale{numbers, plot.LogSpaced(numbers)}
 }
 
-func (r cellScale) at(place float64) float64 {
-	i := min(max(int(place), 0), len(r.values)-1)
-	if place == float64(i) || len(r.values) == 1 {
-		return r.values[i]
+func (s cellScale) at(place float64) float64 {
+	i := min(max(int(place), 0), len(s.values)-1)
+	if place == float64(i) || len(s.values) == 1 {
+		return s.values[i]
 	}
-	i = min(i, len(r.values)-2)
-	low, high, share := r.values[i], r.values[i+1], place-float64(i)
-	if r.log {
+	i = min(i, len(s.values)-2)
+	low, high, share := s.values[i], s.values[i+1], place-float64(i)
+	if s.log {
 		return low * math.Pow(high/low, share)
 	}
 	return low + share*(high-low)

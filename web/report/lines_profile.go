@@ -104,4 +104,4 @@ func (p *Profile) share(m MethodSummary, factor float64) num.Number {
 }
 
 // SpeedUpText is as in the summary's table.
-func (o MethodSummary) SpeedUpText() string { return o.SpeedUp.Text(2, "×") }
+func (m MethodSummary) SpeedUpText() string { return m.SpeedUp.Text(2, "×") }

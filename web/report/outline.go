@@ -67,57 +67,57 @@ func (f *facts) text(label, text string) {
 	}
 }
 
-func (c *problemRuns) facts() (f facts) {
-	if !c.hasGap && !c.network() {
+func (p *problemRuns) facts() (f facts) {
+	if !p.hasGap && !p.network() {
 		return facts{{"optimum", "not known, so runs are compared by what they logged"}}
 	}
-	p := c.record
-	f.text("model", p.Model)
+	stored := p.record
+	f.text("model", stored.Model)
 	// The notes count what a file holds, so these say how they differ from that.
 	rows, features := "rows", "features"
-	if c.hasTestData() {
+	if p.hasTestData() {
 		rows = "training rows"
 	}
-	if c.parameters["intercept"].word == "true" {
+	if p.parameters["intercept"].word == "true" {
 		features = "features, with the intercept"
 	}
-	if p.Rows > 0 {
-		f.text(rows, humanize.Comma(int64(p.Rows)))
+	if stored.Rows > 0 {
+		f.text(rows, humanize.Comma(int64(stored.Rows)))
 	}
-	f.text(features, humanize.Comma(p.Features))
-	if classes := c.parameters["classes"]; classes.numeric { // a file's are in the notes, with their names
+	f.text(features, humanize.Comma(stored.Features))
+	if classes := p.parameters["classes"]; classes.numeric { // a file's are in the notes, with their names
 		f.text("classes", humanize.Comma(int64(classes.number)))
 	}
-	if p.L2 != 0 {
-		f.number("l2", p.L2, 4)
+	if stored.L2 != 0 {
+		f.number("l2", stored.L2, 4)
 	}
-	if p.L1 != 0 {
-		f.number("l1", p.L1, 4)
+	if stored.L1 != 0 {
+		f.number("l1", stored.L1, 4)
 	}
-	if p.Fused != 0 {
-		f.number("fused", p.Fused, 4)
-		f.text("edges", strconv.Itoa(p.Edges))
+	if stored.Fused != 0 {
+		f.number("fused", stored.Fused, 4)
+		f.text("edges", strconv.Itoa(stored.Edges))
 	}
-	if c.network() {
-		f.text("hidden layers", strings.Trim(strings.ReplaceAll(c.parameters["hidden"].String(), ",", ", "), "[]"))
-		f.text("activation", c.parameters["activation"].word)
-		f.number("L, estimated at the start", p.Smoothness, 4)
-		f.number("L of one row, estimated at the start", p.RowSmoothness, 4)
-		f.number("least possible loss", p.OptimalObjective, 10)
-		f.number("loss of the best constant", p.Objective(p.ConstantGap), 6)
-		f.text("optimum", string(p.Case))
+	if p.network() {
+		f.text("hidden layers", strings.Trim(strings.ReplaceAll(p.parameters["hidden"].String(), ",", ", "), "[]"))
+		f.text("activation", p.parameters["activation"].word)
+		f.number("L, estimated at the start", stored.Smoothness, 4)
+		f.number("L of one row, estimated at the start", stored.RowSmoothness, 4)
+		f.number("least possible loss", stored.OptimalObjective, 10)
+		f.number("loss of the best constant", stored.Objective(stored.ConstantGap), 6)
+		f.text("optimum", string(stored.Case))
 		return f
 	}
-	f.number("L", p.Smoothness, 4)
-	if p.Rows > 0 {
-		f.number("L of one row", p.RowSmoothness, 4)
+	f.number("L", stored.Smoothness, 4)
+	if stored.Rows > 0 {
+		f.number("L of one row", stored.RowSmoothness, 4)
 	}
-	f.number("μ", p.StrongConvexity, 4)
-	f.number("F*", p.OptimalObjective, 10)
-	if p.Case == record.Infimum {
+	f.number("μ", stored.StrongConvexity, 4)
+	f.number("F*", stored.OptimalObjective, 10)
+	if stored.Case == record.Infimum {
 		f.text("optimum", "none; F* is the infimum")
 	} else {
-		f.text("optimum", string(p.Case))
+		f.text("optimum", string(stored.Case))
 	}
 	return f
 }

@@ -25,44 +25,44 @@ type rankedMethod struct {
 
 func newRankedMethod(m *methodRuns) *rankedMethod {
 	s := m.chosen
-	f := &rankedMethod{methodRuns: m, samples: s.scoring, onFreshSeeds: len(s.scoring) > 0 && s.unconfirmed == 0}
-	if !f.onFreshSeeds {
-		f.samples = slices.Concat(s.grid, s.choosing)
+	ranked := &rankedMethod{methodRuns: m, samples: s.scoring, onFreshSeeds: len(s.scoring) > 0 && s.unconfirmed == 0}
+	if !ranked.onFreshSeeds {
+		ranked.samples = slices.Concat(s.grid, s.choosing)
 	}
-	f.basis = s.basisOn(f.samples)
-	f.successes = byPasses.successes(f.samples)
-	f.estimate = f.estimateOf(f.basis)
-	f.quickestShare = num.Number(m.quickestShare())
-	return f
+	ranked.basis = s.basisOn(ranked.samples)
+	ranked.successes = byPasses.successes(ranked.samples)
+	ranked.estimate = ranked.estimateOf(ranked.basis)
+	ranked.quickestShare = num.Number(m.quickestShare())
+	return ranked
 }
 
-func (f *rankedMethod) estimateOf(b basis) stats.Estimate {
-	values := b.values(f.samples)
+func (m *rankedMethod) estimateOf(b basis) stats.Estimate {
+	values := b.values(m.samples)
 	switch {
 	case b >= byNothing || len(values) == 0:
 		return stats.NoEstimate
-	case f.chosen.deterministic():
+	case m.chosen.deterministic():
 		return stats.Exactly(values[0])
 	}
-	return stats.EstimateMedian(values, f.chosen.problem.comparesByRatio(b)).Bounded(values)
+	return stats.EstimateMedian(values, m.chosen.problem.comparesByRatio(b)).Bounded(values)
 }
 
 // comparesByRatio is false of the values that have no natural zero.
 func (p *problemRuns) comparesByRatio(b basis) bool { return b.converges() || b == byError && p.hasGap }
 
 // hasCost reports whether the method has a cost that speed-ups can compare.
-func (f *rankedMethod) hasCost() bool { return f.basis == byPasses && !solvesExactly(f.known) }
+func (m *rankedMethod) hasCost() bool { return m.basis == byPasses && !solvesExactly(m.known) }
 
 // comparisonGroup orders the groups whose members no seeds could compare with another's.
-func (f *rankedMethod) comparisonGroup() int {
+func (m *rankedMethod) comparisonGroup() int {
 	switch {
-	case f.basis == byScore:
+	case m.basis == byScore:
 		return 0
-	case f.basis >= byNothing:
-		return int(f.basis)
-	case solvesExactly(f.known): // it does not pay for its passes
+	case m.basis >= byNothing:
+		return int(m.basis)
+	case solvesExactly(m.known): // it does not pay for its passes
 		return 3
-	case f.basis == byIterations:
+	case m.basis == byIterations:
 		return 2
 	}
 	return 1
@@ -79,13 +79,13 @@ func (sc *scope) rankMethods() []*rankedMethod {
 			cmp.Compare(a.estimate.Value, b.estimate.Value))
 	})
 	lastLevel := -1 // the last method that is level with one so far
-	for i, f := range all {
-		f.rank = i + 1
+	for i, m := range all {
+		m.rank = i + 1
 		if i <= lastLevel {
-			f.rank = all[i-1].rank
+			m.rank = all[i-1].rank
 		}
 		for j := len(all) - 1; j > max(i, lastLevel); j-- {
-			if !all[j].shownWorse(f) {
+			if !all[j].shownWorse(m) {
 				lastLevel = j
 			}
 		}
@@ -96,42 +96,42 @@ func (sc *scope) rankMethods() []*rankedMethod {
 // gapRatio is the factor within which two final gaps are level: a tenth more budget can change one by as much.
 const gapRatio = 3
 
-// shownWorse reports whether the seeds show that f is worse than one that is listed before it,
+// shownWorse reports whether the seeds show that m is worse than one that is listed before it,
 // and would be at any setting that other seeds might have chosen for it.
-func (f *rankedMethod) shownWorse(better *rankedMethod) bool {
+func (m *rankedMethod) shownWorse(better *rankedMethod) bool {
 	b := better.basis
 	switch {
-	case f.comparisonGroup() != better.comparisonGroup():
+	case m.comparisonGroup() != better.comparisonGroup():
 		return true
 	case b >= byNothing:
 		return false
-	case b.converges() && !f.basis.converges() &&
-		(f.chosen.deterministic() || stats.ShownUnreliable(f.successes, len(f.samples))):
+	case b.converges() && !m.basis.converges() &&
+		(m.chosen.deterministic() || stats.ShownUnreliable(m.successes, len(m.samples))):
 		return true
 	case b.converges():
-		return f.optimistic().against(better, b).Low*f.quickestShare > levelRatio
-	case f.chosen.problem.comparesByRatio(b) && f.chosen.problem.network(): // its gap does not fall by decades
-		return f.against(better, b).Low > 1
-	case f.chosen.problem.comparesByRatio(b):
-		return f.against(better, b).Low > gapRatio
+		return m.optimistic().against(better, b).Low*m.quickestShare > levelRatio
+	case m.chosen.problem.comparesByRatio(b) && m.chosen.problem.network(): // its gap does not fall by decades
+		return m.against(better, b).Low > 1
+	case m.chosen.problem.comparesByRatio(b):
+		return m.against(better, b).Low > gapRatio
 	}
-	return f.against(better, b).Low > 0
+	return m.against(better, b).Low > 0
 }
 
-// optimistic is f as if each seed that did not converge had done so at the end of its budget.
-func (f *rankedMethod) optimistic() *rankedMethod {
-	kind := *f
-	kind.samples = lists.Map(f.samples, func(s seedResult) seedResult {
+// optimistic is m as if each seed that did not converge had done so at the end of its budget.
+func (m *rankedMethod) optimistic() *rankedMethod {
+	lucky := *m
+	lucky.samples = lists.Map(m.samples, func(s seedResult) seedResult {
 		s.cost = min(s.cost, s.spent)
 		return s
 	})
-	return &kind
+	return &lucky
 }
 
-// against estimates f's value over another's or, where ratios mean nothing, less it. Runs of one seed read the same
+// against estimates m's value over another's or, where ratios mean nothing, less it. Runs of one seed read the same
 // rows, so it compares them seed by seed where it can.
-func (f *rankedMethod) against(other *rankedMethod, b basis) stats.Estimate {
-	ratios := f.chosen.problem.comparesByRatio(b)
+func (m *rankedMethod) against(other *rankedMethod, b basis) stats.Estimate {
+	ratios := m.chosen.problem.comparesByRatio(b)
 	contrast := func(x, y float64) float64 {
 		if ratios {
 			x, y = max(x, roundingGap), max(y, roundingGap)
@@ -139,7 +139,7 @@ func (f *rankedMethod) against(other *rankedMethod, b basis) stats.Estimate {
 		}
 		return num.Or(x-y, 0)
 	}
-	own, others := f.estimateOf(b), other.estimateOf(b)
+	own, others := m.estimateOf(b), other.estimateOf(b)
 	apart := func(x, y num.Number) num.Number {
 		if math.IsNaN(float64(x)) || math.IsNaN(float64(y)) {
 			return num.Number(num.Missing)
@@ -149,8 +149,8 @@ func (f *rankedMethod) against(other *rankedMethod, b basis) stats.Estimate {
 	e := stats.Estimate{
 		Value: apart(own.Value, others.Value), Low: apart(own.Low, others.High), High: apart(own.High, others.Low),
 	}
-	pairs := pairBySeed(f.samples, other.samples, b, contrast)
-	if len(pairs) > 1 && 2*len(pairs) > min(len(f.samples), len(other.samples)) {
+	pairs := pairBySeed(m.samples, other.samples, b, contrast)
+	if len(pairs) > 1 && 2*len(pairs) > min(len(m.samples), len(other.samples)) {
 		paired := stats.EstimateMedian(pairs, ratios)
 		e.Low, e.High = min(paired.Low, e.Value), max(paired.High, e.Value)
 	}
@@ -171,19 +171,19 @@ func pairBySeed(own, others []seedResult, b basis, contrast func(x, y float64) f
 	return pairs
 }
 
-// speedUp is over a baseline. Both must be timed.
-func (f *rankedMethod) speedUp(base *rankedMethod) stats.Estimate {
-	if f == base {
+// speedUp is over a baseline. Both must have a cost.
+func (m *rankedMethod) speedUp(base *rankedMethod) stats.Estimate {
+	if m == base {
 		return stats.Exactly(1)
 	}
-	return base.against(f, byPasses)
+	return base.against(m, byPasses)
 }
 
 // baseline is the view's choice; else sgd or gd, if it converges; else the slowest method that does. It may be nil.
 func (sc *scope) baseline(ranked []*rankedMethod) *rankedMethod {
 	withCost := lists.Filter(ranked, (*rankedMethod).hasCost)
 	for _, name := range []string{sc.Baseline, "sgd", "gd"} {
-		if i := indexOfMethod(lists.Map(withCost, func(f *rankedMethod) *methodRuns { return f.methodRuns }), name); i >= 0 {
+		if i := indexOfMethod(lists.Map(withCost, func(m *rankedMethod) *methodRuns { return m.methodRuns }), name); i >= 0 {
 			return withCost[i]
 		}
 	}
