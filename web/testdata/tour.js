@@ -6,14 +6,18 @@ addEventListener("securitypolicyviolation", (event) => seen.push(`error: ${event
 const all = (selector) => [...document.querySelectorAll(selector)];
 
 async function settle() {
-  const isBusy = () => !document.querySelector("main") || document.body.ariaBusy || document.querySelector(".plot:not([data-drawn])");
+  const isBusy = () =>
+    !document.querySelector("main") || document.body.ariaBusy || document.querySelector(".plot:not([data-drawn])");
   do await new Promise((resume) => setTimeout(resume, 20));
   while (isBusy() && !seen.some((line) => line.startsWith("error")));
 }
 
 function isDrawn(host) {
   const canvas = echarts.getInstanceByDom(host).renderToCanvas();
-  return new Set(new Uint32Array(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer)).size > 20;
+  return (
+    new Set(new Uint32Array(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer)).size >
+    20
+  );
 }
 
 try {

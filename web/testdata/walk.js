@@ -30,10 +30,15 @@ globalThis.walk = (() => {
   function shown() {
     const values = new Map();
     for (const menu of all("select")) values.set(menu.name, [menu.value]);
-    for (const box of all('input[type="checkbox"]')) values.set(box.name, [box.checked ? box.dataset.on : box.dataset.off]);
+    for (const box of all('input[type="checkbox"]'))
+      values.set(box.name, [box.checked ? box.dataset.on : box.dataset.off]);
     for (const box of all('input[type="search"]')) values.set(box.name, [box.value]);
     for (const button of all('button[name="ranks"]')) values.set("ranks", [button.value ? "" : "all"]);
-    if (all("#methods").length) values.set("method", all('#methods [aria-pressed="true"]').map((chip) => chip.value));
+    if (all("#methods").length)
+      values.set(
+        "method",
+        all('#methods [aria-pressed="true"]').map((chip) => chip.value),
+      );
     return values;
   }
 
@@ -66,7 +71,8 @@ globalThis.walk = (() => {
     const response = await fetch(link.href);
     const lines = (await response.text()).trim().split("\n");
     if (!response.ok) throw new Error(`${link.href}: ${lines[0]}`);
-    const cells = (line) => [...line.matchAll(/(?:^|,)(?:"((?:[^"]|"")*)"|([^,]*))/g)].map((match) => match[1] ?? match[2]);
+    const cells = (line) =>
+      [...line.matchAll(/(?:^|,)(?:"((?:[^"]|"")*)"|([^,]*))/g)].map((match) => match[1] ?? match[2]);
     const [header, ...rows] = lines.map(cells);
     return rows.map((row) => Object.fromEntries(header.map((name, i) => [name, row[i]])));
   }
@@ -74,17 +80,29 @@ globalThis.walk = (() => {
   const firstWords = (selector) => texts(selector).map((text) => text.split(" ")[0]);
   /** For each download: what its rows hold, and what the page shows of that. */
   const downloads = {
-    answer: (rows) => [rows.map((row) => row.method).slice(0, all(".ranking tbody tr").length), texts(".ranking tbody .method")],
+    answer: (rows) => [
+      rows.map((row) => row.method).slice(0, all(".ranking tbody tr").length),
+      texts(".ranking tbody .method"),
+    ],
     summary: (rows) => [rows.map((row) => row.method), texts(".overall tbody th")],
     heatmap: (rows) => [[...new Set(rows.map((row) => row.method))], texts(".panel figcaption b")],
     difference: (rows) => [[...new Set(rows.map((row) => row.method))], texts(".panel figcaption b")],
     convergence(rows) {
-      const [held, named] = [distinct(rows.filter((row) => row.line !== "theory").map((row) => row.curve)), distinct(texts("#curves .legend > li:not(.aside) > a"))];
+      const [held, named] = [
+        distinct(rows.filter((row) => row.line !== "theory").map((row) => row.curve)),
+        distinct(texts("#curves .legend > li:not(.aside) > a")),
+      ];
       // A curve may lie outside the zoom.
       return [held, address().searchParams.has("to") ? named.filter((name) => held.includes(name)) : named];
     },
-    sensitivity: (rows) => [distinct(rows.map((row) => row.method)), distinct(firstWords("#sensitivity .legend > li:not(.aside)"))],
-    accuracy: (rows) => [distinct(rows.map((row) => row.method)), distinct(firstWords("#accuracy .legend > li:not(.aside)"))],
+    sensitivity: (rows) => [
+      distinct(rows.map((row) => row.method)),
+      distinct(firstWords("#sensitivity .legend > li:not(.aside)")),
+    ],
+    accuracy: (rows) => [
+      distinct(rows.map((row) => row.method)),
+      distinct(firstWords("#accuracy .legend > li:not(.aside)")),
+    ],
     runs: (rows) => [[rows.length], [Number(texts("#runs h2")[0].replace(/\D/g, ""))]],
   };
 
@@ -100,25 +118,40 @@ globalThis.walk = (() => {
     const keepsOthersChoices = pathname === "/difference" || pathname.startsWith("/runs/");
     for (const [key, values] of shown()) {
       const isMenu = all("select").some((menu) => menu.name === key);
-      const offered = !isMenu || all("option").some((option) => option.parentElement.name === key && option.value === query.get(key));
-      if (query.has(key) ? offered || !keepsOthersChoices : !isMenu) compare(`the control ${key}`, values.filter(Boolean).sort(), query.getAll(key).sort());
+      const offered =
+        !isMenu || all("option").some((option) => option.parentElement.name === key && option.value === query.get(key));
+      if (query.has(key) ? offered || !keepsOthersChoices : !isMenu)
+        compare(`the control ${key}`, values.filter(Boolean).sort(), query.getAll(key).sort());
     }
     const [own, served] = [content(document), content(new DOMParser().parseFromString(html, "text/html"))];
-    for (const part of Object.keys(own)) compare(`the ${part} and those that the controls ask for`, own[part], served[part]);
+    for (const part of Object.keys(own))
+      compare(`the ${part} and those that the controls ask for`, own[part], served[part]);
     for (const chart of all(".chart")) {
       const names = (option) => option.series.map((series) => series.name).filter(Boolean);
       const drawn = names(echarts.getInstanceByDom(chart.querySelector(".canvas")).getOption());
       const stated = names(JSON.parse(chart.querySelector("script").textContent).option);
-      compare("the series that are not drawn", stated.filter((name) => !drawn.includes(name)), []);
+      compare(
+        "the series that are not drawn",
+        stated.filter((name) => !drawn.includes(name)),
+        [],
+      );
     }
-    if (saved && all("#convergence").length) compare("the pins", all(".legend .unpin").map((pin) => pin.value).sort(), query.getAll("pin").sort());
+    if (saved && all("#convergence").length)
+      compare(
+        "the pins",
+        all(".legend .unpin")
+          .map((pin) => pin.value)
+          .sort(),
+        query.getAll("pin").sort(),
+      );
     for (const [kind, both] of Object.entries(downloads)) {
       const rows = await download(kind);
       if (rows) compare(`the download ${kind}.csv`, ...both(rows));
     }
     for (const link of withFigures ? all('a[download][href*=".svg"]') : []) {
       const response = await fetch(link.href);
-      if (!response.ok && !document.querySelector("#sensitivity .warning")) found.push(`${link.href}: ${await response.text()}`);
+      if (!response.ok && !document.querySelector("#sensitivity .warning"))
+        found.push(`${link.href}: ${await response.text()}`);
     }
     return found;
   }

@@ -72,8 +72,17 @@ function assemble({ pathname, searchParams: query }) {
   const found = [];
   /** @param {string} name */
   const find = (name) => {
-    const earlier = found.flatMap((section) => section.controls).filter(({ chosen, changes }) => chosen && changes.includes(name));
-    const views = sections?.get(place(pathname, name, earlier.map(({ key, chosen }) => [key, chosen]))) ?? [];
+    const earlier = found
+      .flatMap((section) => section.controls)
+      .filter(({ chosen, changes }) => chosen && changes.includes(name));
+    const views =
+      sections?.get(
+        place(
+          pathname,
+          name,
+          earlier.map(({ key, chosen }) => [key, chosen]),
+        ),
+      ) ?? [];
     const fitting = views.filter((section) => section.controls.every((control) => control.default || isKept(control)));
     found.push(...fitting.sort((a, b) => cost(a) - cost(b)).slice(0, 1));
   };
@@ -95,7 +104,9 @@ export function holds(wanted) {
  * @returns {Promise<{url: URL, html: string, notice: string}>}
  */
 export async function savedPage(wanted) {
-  sections ??= Map.groupBy(await unpack(archive.index), (/** @type {Section} */ s) => place(s.path, s.section, s.inherited));
+  sections ??= Map.groupBy(await unpack(archive.index), (/** @type {Section} */ s) =>
+    place(s.path, s.section, s.inherited),
+  );
   const url = new URL(wanted);
   if (assemble(url).found.length === 0) url.pathname = "/overview";
   const { found, lost } = assemble(url);
@@ -104,10 +115,18 @@ export async function savedPage(wanted) {
     if (lost.includes(control) || !(followed || found[0].partial)) url.searchParams.delete(control.key);
   }
   if (url.searchParams.has("pin") && !curves) {
-    const batches = await Promise.all(archive.curves.map(async (batch) => ({ ...batch, text: await piece(batch.piece) })));
-    curves = new Map(batches.flatMap(({ x, y, text }) => Object.entries(JSON.parse(text)).map(([pin, curve]) => [pin, { ...curve, x, y }])));
+    const batches = await Promise.all(
+      archive.curves.map(async (batch) => ({ ...batch, text: await piece(batch.piece) })),
+    );
+    curves = new Map(
+      batches.flatMap(({ x, y, text }) =>
+        Object.entries(JSON.parse(text)).map(([pin, curve]) => [pin, { ...curve, x, y }]),
+      ),
+    );
   }
-  const [heading, ...slots] = await Promise.all(found.map(async ({ pieces }) => (await Promise.all((pieces ?? []).map(piece))).join("")));
+  const [heading, ...slots] = await Promise.all(
+    found.map(async ({ pieces }) => (await Promise.all((pieces ?? []).map(piece))).join("")),
+  );
   const html = heading.replaceAll("<template data-slot></template>", () => slots.shift() ?? "");
   const given = lost.map(({ key, label }) => `“${label || key}”`).join(", ");
   return { url, html, notice: given && `This file lacks that view, so it shows the default for ${given}.` };
@@ -129,16 +148,23 @@ export function withSavedView(data, chart) {
   for (const entry of all(".pinned", legend)) entry.remove();
   if (query.has("pin")) data.faded = data.traces.length;
   styled = archive.pinStyles.map((_, i) => (query.has("pin", styled[i] ?? "") ? styled[i] : undefined));
-  query.getAll("pin").slice(-styled.length).forEach((pin) => {
-    if (!styled.includes(pin)) styled[Math.max(styled.indexOf(undefined), 0)] = pin;
-    const style = archive.pinStyles[styled.indexOf(pin)];
-    const curve = curves?.get(pin);
-    const fits = curve?.x === data.x.title && curve.y === data.y.title;
-    const why = !curve ? "This cell's curve is not in the file" : fits ? "" : ` (saved only as ${curve.y} against ${curve.x})`;
-    legend.prepend(pinnedEntry(pin, (curve?.label ?? "") + why, style));
-    if (!curve || !fits) return;
-    addCurve(data, `pinned ${pin}`, curve, style);
-  });
+  query
+    .getAll("pin")
+    .slice(-styled.length)
+    .forEach((pin) => {
+      if (!styled.includes(pin)) styled[Math.max(styled.indexOf(undefined), 0)] = pin;
+      const style = archive.pinStyles[styled.indexOf(pin)];
+      const curve = curves?.get(pin);
+      const fits = curve?.x === data.x.title && curve.y === data.y.title;
+      const why = !curve
+        ? "This cell's curve is not in the file"
+        : fits
+          ? ""
+          : ` (saved only as ${curve.y} against ${curve.x})`;
+      legend.prepend(pinnedEntry(pin, (curve?.label ?? "") + why, style));
+      if (!curve || !fits) return;
+      addCurve(data, `pinned ${pin}`, curve, style);
+    });
   if (query.has("to")) data.zoom = [Number(query.get("from")) || data.x.low, Number(query.get("to"))];
   return data;
 }
@@ -153,11 +179,18 @@ function pinnedEntry(pin, label, { line: { lineStyle }, marker }) {
   const stroke = document.createElementNS("http://www.w3.org/2000/svg", "svg");
   stroke.setAttribute("class", "stroke");
   stroke.setAttribute("viewBox", "-20 -6 40 12");
-  for (const attributes of [{ d: "M-20 0H20", stroke: lineStyle.color, "stroke-dasharray": lineStyle.type ?? "none" }, { d: marker, fill: lineStyle.color }]) {
+  for (const attributes of [
+    { d: "M-20 0H20", stroke: lineStyle.color, "stroke-dasharray": lineStyle.type ?? "none" },
+    { d: marker, fill: lineStyle.color },
+  ]) {
     const path = stroke.appendChild(document.createElementNS("http://www.w3.org/2000/svg", "path"));
     for (const [name, value] of Object.entries(attributes)) path.setAttribute(name, String(value));
   }
-  const unpin = Object.assign(element("button", "unpin", "×"), { name: "pin", value: pin, ariaLabel: `Unpin ${label}` });
+  const unpin = Object.assign(element("button", "unpin", "×"), {
+    name: "pin",
+    value: pin,
+    ariaLabel: `Unpin ${label}`,
+  });
   unpin.dataset.toggle = "";
   const entry = element("li", "pinned", stroke, element("span", "", label), unpin);
   entry.dataset.group = `pinned ${pin}`;

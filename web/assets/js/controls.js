@@ -63,7 +63,8 @@ export function onClick(event) {
   const ordinary = event.button === 0 && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
   if (!href.startsWith("/") || !(ordinary || saved)) return;
   event.preventDefault();
-  if (control?.hasAttribute("download")) download(href).catch((error) => notify(`The download failed: ${error.message}`));
+  if (control?.hasAttribute("download"))
+    download(href).catch((error) => notify(`The download failed: ${error.message}`));
   else visit(destination(href));
 }
 
@@ -76,7 +77,10 @@ async function download(href) {
   const response = await fetch(href);
   if (!response.ok) throw new Error(await response.text());
   const file = URL.createObjectURL(await response.blob());
-  Object.assign(document.createElement("a"), { href: file, download: decodeURIComponent(response.headers.get("File-Name") ?? "") }).click();
+  Object.assign(document.createElement("a"), {
+    href: file,
+    download: decodeURIComponent(response.headers.get("File-Name") ?? ""),
+  }).click();
   setTimeout(() => URL.revokeObjectURL(file), 60_000);
 }
 

@@ -54,7 +54,11 @@ export class Heatmap extends Plot {
     const view = (axis, [first, last]) => ({ ...axis, window: [first - 0.5, last + 0.5] });
     const { xAxis, yAxis, series } = data.option;
     const option = { ...data.option, xAxis: cropped(xAxis, this.columns), yAxis: cropped(yAxis, this.rows) };
-    this.paint({ ...option, series: [...series, ...overlays.flatMap((overlay) => overlay.series)] }, view(data.x, this.columns), view(data.y, this.rows));
+    this.paint(
+      { ...option, series: [...series, ...overlays.flatMap((overlay) => overlay.series)] },
+      view(data.x, this.columns),
+      view(data.y, this.rows),
+    );
   }
 
   /** Frames the pinned cells. */
@@ -121,7 +125,9 @@ export class Heatmap extends Plot {
       else linked.delete(other);
     }
     this.readout.hidden = true;
-    const setting = [`${x.title} = ${x.labels[column]}`, ...(y.name ? [`${y.title} = ${y.labels[row]}`] : [])].join(", ");
+    const setting = [`${x.title} = ${x.labels[column]}`, ...(y.name ? [`${y.title} = ${y.labels[row]}`] : [])].join(
+      ", ",
+    );
     const cell = this.cells.get(`${column},${row}`);
     if (!cell) return this.tell(this.cursorPlace(), `${label}: ${setting}`, [], "", "Not in the grid");
     const [, , , pins, , outcome, seeds, converged, diverged, unfinished, ...sides] = cell;
@@ -130,7 +136,8 @@ export class Heatmap extends Plot {
     // A cell of a difference map stands for two settings, which have no one outcome.
     const single = !pins.includes(" ");
     if (single && outcome !== rows[0].value && seeds) rows.push({ label: "outcome", value: outcome });
-    if (single && seeds > 1) rows.push({ label: `of ${seeds} seeds`, value: `${converged} converged, ${diverged} diverged` });
+    if (single && seeds > 1)
+      rows.push({ label: `of ${seeds} seeds`, value: `${converged} converged, ${diverged} diverged` });
     if (single && unfinished && seeds) rows.push({ label: "left out", value: unfinished });
     this.tell(this.cursorPlace(), `${label}: ${setting}`, rows, single ? "its curve" : "both curves");
   }

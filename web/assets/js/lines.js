@@ -66,23 +66,41 @@ export class Lines extends Plot {
     /** @type {Point[]} */
     const points = series.data;
     const offsets = points.map((point) => (point[0] === null ? -Infinity : placeIn(this.range, point[2]) - this.at.u));
-    if (offsets.every((offset) => offset < -0.04) || offsets.every((offset) => offset > 0.04 || offset === -Infinity)) return [];
+    if (offsets.every((offset) => offset < -0.04) || offsets.every((offset) => offset > 0.04 || offset === -Infinity))
+      return [];
     const nearest = offsets.reduce((best, offset, i) => (Math.abs(offset) < Math.abs(offsets[best]) ? i : best), 0);
     // A line of steps holds its value up to the cursor.
     const held = Number(valueAt(this.range, this.at.u).toPrecision(3));
-    const index = trace.steps ? Math.max(0, points.findLastIndex((point) => point[2] <= held)) : nearest;
+    const index = trace.steps
+      ? Math.max(
+          0,
+          points.findLastIndex((point) => point[2] <= held),
+        )
+      : nearest;
     const [, up, x, y] = points[index];
     const rise = up === null ? 2 : up / this.data.option.yAxis[0].max - this.at.v;
     const distance = Math.hypot(trace.steps ? 0 : offsets[index], rise);
     const beside = [points[index - 1], points[index + 1]].filter(Boolean);
-    return [{ label: series.name, colour: series.lineStyle.color, x: trace.steps ? held : x, y, distance, beside, note: trace.notes?.[index] }];
+    return [
+      {
+        label: series.name,
+        colour: series.lineStyle.color,
+        x: trace.steps ? held : x,
+        y,
+        distance,
+        beside,
+        note: trace.notes?.[index],
+      },
+    ];
   }
 
   /** @param {Place} place */
   point(place) {
     this.at = place;
     const { traces, option } = this.data;
-    const readings = traces.flatMap((trace, i) => (option.series[i].name ? this.read(trace, option.series[i]) : [])).sort((a, b) => a.distance - b.distance);
+    const readings = traces
+      .flatMap((trace, i) => (option.series[i].name ? this.read(trace, option.series[i]) : []))
+      .sort((a, b) => a.distance - b.distance);
     const [nearest] = readings;
     this.pin = nearest?.note?.pin;
     if (!nearest) return this.leave();
@@ -90,12 +108,15 @@ export class Lines extends Plot {
     cover(this.cursor, { u, v: 0 }, { u, v: 1 });
     const shown = readings.slice(0, tooltipRows).sort((a, b) => (b.y ?? Infinity) - (a.y ?? Infinity));
     /** @type {(reading: typeof nearest) => string} */
-    const where = ({ x, beside }) => format(x, this.data.zoomable ? 7 : 3, [...shown.map((other) => other.x), ...beside.map((point) => point[2])]);
+    const where = ({ x, beside }) =>
+      format(x, this.data.zoomable ? 7 : 3, [...shown.map((other) => other.x), ...beside.map((point) => point[2])]);
     const rows = shown.map((reading) => {
       const { label, colour, x, y, beside, note } = reading;
       const others = [...shown.map((other) => other.y), ...beside.map((point) => point[3])];
       // Thinned lines keep different iterates, so a row names its own.
-      const value = (note?.value ?? (y === null ? "not finite" : format(y, 4, others))) + (x === nearest.x ? "" : ` at ${where(reading)}`);
+      const value =
+        (note?.value ?? (y === null ? "not finite" : format(y, 4, others))) +
+        (x === nearest.x ? "" : ` at ${where(reading)}`);
       return { label, colour, value, detail: note?.detail, strong: reading === nearest };
     });
     const more = readings.length > tooltipRows ? `The nearest ${tooltipRows} of ${readings.length}. ` : "";
@@ -153,7 +174,12 @@ export class Lines extends Plot {
  */
 function dimmed(series, factor) {
   const styles = ["lineStyle", "itemStyle", "areaStyle"].filter((style) => series[style]);
-  return { ...series, ...Object.fromEntries(styles.map((style) => [style, { ...series[style], opacity: factor * series[style].opacity }])) };
+  return {
+    ...series,
+    ...Object.fromEntries(
+      styles.map((style) => [style, { ...series[style], opacity: factor * series[style].opacity }]),
+    ),
+  };
 }
 
 /**
@@ -165,8 +191,17 @@ function dimmed(series, factor) {
  */
 export function addCurve(data, group, { label, points }, style) {
   /** @type {(axis: Axis, value: number) => number} */
-  const place = (axis, value) => (axis.log && value <= 0 ? 0 : clamp(placeIn(axis, value), -1e3, 1e3) * data.option.xAxis[0].max);
-  const placed = points.map(([x, y]) => [data.x.log && x <= 0 ? null : place(data.x, x), y === null ? null : place(data.y, y), x, y]);
-  data.option.series.push({ ...style.line, name: label, data: placed }, { ...style.markers, data: placed.filter((_, i) => i % Math.ceil(placed.length / 7) === 1) });
+  const place = (axis, value) =>
+    axis.log && value <= 0 ? 0 : clamp(placeIn(axis, value), -1e3, 1e3) * data.option.xAxis[0].max;
+  const placed = points.map(([x, y]) => [
+    data.x.log && x <= 0 ? null : place(data.x, x),
+    y === null ? null : place(data.y, y),
+    x,
+    y,
+  ]);
+  data.option.series.push(
+    { ...style.line, name: label, data: placed },
+    { ...style.markers, data: placed.filter((_, i) => i % Math.ceil(placed.length / 7) === 1) },
+  );
   data.traces.push({ group }, { group });
 }

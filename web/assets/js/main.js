@@ -85,11 +85,14 @@ function go(url, replace = false) {
 
 /** Follows the database, and waits for as long as a page took so that a running grid keeps its cores. */
 async function watch() {
-  for (let pause = pollEvery; ; ) {
+  for (let pause = pollEvery; ;) {
     await new Promise((resume) => setTimeout(resume, pause));
     if (document.hidden || loading) continue;
     const started = performance.now();
-    const changes = await fetch("/changes").then((response) => (response.ok ? response.text() : undefined), () => undefined);
+    const changes = await fetch("/changes").then(
+      (response) => (response.ok ? response.text() : undefined),
+      () => undefined,
+    );
     const wasLost = !one("#lost").hidden;
     one("#lost").hidden = changes !== undefined;
     if (changes !== undefined && !loading && (wasLost || changes !== one("#page").dataset.changes)) await load();
@@ -121,7 +124,10 @@ addEventListener("popstate", () => {
   go(mlflowTarget() ?? address(), true);
 });
 // An open menu keeps its release to itself.
-addEventListener("pointerdown", ({ button, target }) => button === 0 && !(target instanceof Element && target.closest("select")) && holdStill());
+addEventListener(
+  "pointerdown",
+  ({ button, target }) => button === 0 && !(target instanceof Element && target.closest("select")) && holdStill(),
+);
 addEventListener("click", onClick);
 addEventListener("change", onChange);
 addEventListener("pointerover", followLegend);

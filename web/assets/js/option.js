@@ -20,9 +20,18 @@ export function fitted(stated, host, x, y) {
   const [left, right, top, bottom] = ["left", "right", "top", "bottom"].map((side) => Number(option.grid[0][side]));
   /** @type {(label: string) => number} */
   const width = (label) => echarts.format.getTextRect(label, `${up.axisLabel.fontSize}px ${style.fontFamily}`).width;
-  up.nameGap = Math.max(left - 14, ...addTicks(up, y, host.clientHeight - top - bottom).map((label) => width(label) + 17));
+  up.nameGap = Math.max(
+    left - 14,
+    ...addTicks(up, y, host.clientHeight - top - bottom).map((label) => width(label) + 17),
+  );
   const last = addTicks(across, x, host.clientWidth - up.nameGap - 14 - right).at(-1) ?? "";
-  option.grid = { left: up.nameGap + 14, right: Math.max(right, width(last) / 2), top, bottom, outerBoundsMode: "none" };
+  option.grid = {
+    left: up.nameGap + 14,
+    right: Math.max(right, width(last) / 2),
+    top,
+    bottom,
+    outerBoundsMode: "none",
+  };
   option.textStyle = { fontFamily: style.fontFamily };
   return option;
 }

@@ -45,7 +45,8 @@ export class Plot {
   paint(stated, x, y) {
     const option = fitted(stated, this.host, x, y);
     this.area.style.inset = ["top", "right", "bottom", "left"].map((side) => `${option.grid[side]}px`).join(" ");
-    if (this.chart.getWidth() !== this.host.clientWidth || this.chart.getHeight() !== this.host.clientHeight) this.chart.resize();
+    if (this.chart.getWidth() !== this.host.clientWidth || this.chart.getHeight() !== this.host.clientHeight)
+      this.chart.resize();
     this.chart.setOption(option, true);
     this.host.dataset.drawn ??= String(performance.now());
   }

@@ -40,7 +40,8 @@ export function clamp(value, low, high) {
  */
 export function format(value, least, others) {
   const size = Math.abs(value);
-  let digits = size < 1e15 && (size < 1e6 || Number.isInteger(value)) ? Math.max(least, Math.trunc(size).toFixed().length) : least;
+  let digits =
+    size < 1e15 && (size < 1e6 || Number.isInteger(value)) ? Math.max(least, Math.trunc(size).toFixed().length) : least;
   while (others.some((other) => other !== value && other?.toPrecision(digits) === value.toPrecision(digits))) digits++;
   const rounded = Number(value.toPrecision(digits));
   const short = rounded.toExponential().replace("e+", "e");

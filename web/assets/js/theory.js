@@ -64,7 +64,8 @@ export function describeTheory() {
   const list = document.getElementById("theory-key");
   if (!list) return;
   /** @type {(overlay: Overlay, ...text: (Node | string)[]) => HTMLElement} */
-  const entry = (overlay, ...text) => element("li", "", element("i", overlay.dotted ? "edge dotted" : overlay.dashed ? "edge dashed" : "edge"), ...text);
+  const entry = (overlay, ...text) =>
+    element("li", "", element("i", overlay.dotted ? "edge dotted" : overlay.dashed ? "edge dashed" : "edge"), ...text);
   for (const chart of all('.chart[data-kind="heatmap"]')) {
     const lines = overlaysOf(chart).map((overlay) => {
       const line = entry(overlay, `${overlay.name}: ${overlay.agreement}`);
