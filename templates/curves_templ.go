@@ -272,7 +272,7 @@ func curves(p *Page, c Curves) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = theorySwitch(p, c.Convergence != nil && len(c.Guides) > 0 && !p.Saved).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = theorySwitch(p, c.Convergence != nil && len(c.Guides) > 0).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

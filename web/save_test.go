@@ -67,3 +67,21 @@ func TestManySeedsCostASavedFileOnlyItsOtherCurves(t *testing.T) {
 	page.Choose("colour", "iterations")
 	wantCount(t, page, "#notice:not([hidden])", 0)
 }
+
+func TestTheTheorySwitchActsOnASavedFilesCurves(t *testing.T) {
+	t.Parallel()
+	page := browsertest.New(t)
+	file := saved(t, stored(t, fixture{methods: []string{"saga"}}), "")
+	for _, path := range []string{"/convergence", "/overview"} {
+		page.Open(file + "#" + path + "?xscale=log")
+		page.Await(`document.querySelector('[data-group^="guide"]')`)
+		others := drawn[int](page, curves, "option.series.length") - 1
+		for _, want := range []int{0, 1} {
+			page.Click(`#curves input[name="theory"]`)
+			wantCount(t, page, `.legend [data-group^="guide"]`, want)
+			if got := drawn[int](page, curves, "option.series.length") - others; got != want {
+				t.Errorf("%s draws %d slopes, want %d", page.Address(), got, want)
+			}
+		}
+	}
+}

@@ -42,7 +42,7 @@ globalThis.walk = (() => {
     return values;
   }
 
-  /** The address that a reader would write down from the page alone. The keys that it takes on trust show in other ways. */
+  /** The address that a reader would write down from the page alone. The keys taken on trust show in other ways. */
   function visibleAddress() {
     const url = address();
     const trusted = ["pin", "from", "to", "sort", "order", "page"];

@@ -12,7 +12,15 @@ import { addCurve } from "./lines.js";
  * @property {{x: string, y: string, piece: number}[]} curves
  * @property {import("./lines.js").PinStyle[]} pinStyles
  */
-/** @typedef {{key: string, label: string, chosen: string, default: boolean, options: string[] | null, changes: string[]}} Control */
+/**
+ * @typedef {object} Control
+ * @property {string} key
+ * @property {string} label
+ * @property {string} chosen
+ * @property {boolean} default
+ * @property {string[] | null} options
+ * @property {string[]} changes
+ */
 /**
  * @typedef {object} Section
  * @property {string} path
@@ -136,7 +144,20 @@ export async function savedPage(wanted) {
 let styled = [];
 
 /**
- * Adds the pinned curves to a chart and its legend, and zooms it.
+ * Takes the lines from theory off a chart and its legend.
+ * @param {import("./lines.js").LinesData} data
+ * @param {HTMLElement} legend
+ */
+function removeGuides(data, legend) {
+  /** @type {(group?: string) => boolean} see report.GuideGroup */
+  const isGuide = (group = "") => group.startsWith("guide ");
+  data.option.series = data.traces.flatMap(({ group }, i) => (isGuide(group) ? [] : [data.option.series[i]]));
+  data.traces = data.traces.filter(({ group }) => !isGuide(group));
+  for (const entry of all("li", legend)) if (isGuide(entry.dataset.group)) entry.remove();
+}
+
+/**
+ * Follows the theory switch, adds the pinned curves to a chart and its legend, and zooms it.
  * @param {import("./lines.js").LinesData} data
  * @param {HTMLElement} chart
  * @returns {import("./lines.js").LinesData}
@@ -145,6 +166,7 @@ export function withSavedView(data, chart) {
   if (!data.zoomable) return data;
   const query = address().searchParams;
   const legend = one(".legend", chart.parentElement ?? chart);
+  if (query.get("theory") === "off") removeGuides(data, legend);
   for (const entry of all(".pinned", legend)) entry.remove();
   if (query.has("pin")) data.faded = data.traces.length;
   styled = archive.pinStyles.map((_, i) => (query.has("pin", styled[i] ?? "") ? styled[i] : undefined));
