@@ -84,7 +84,7 @@ batch = 10
 	}
 	jar, _ := cookiejar.New(nil)
 	for path, wanted := range map[string][]string{
-		"/setup":  {"classes</dt><dd>3<", "training rows</dt><dd>15<", "with the intercept</dt><dd>2<", "read as numbers: dose"},
+		"/setup":  {"3 classes: ", "training rows</dt><dd>15<", "with the intercept</dt><dd>2<", "read as numbers: dose"},
 		"/runs/1": {"η·L</dt><dd>0.5<", "<dt>L at batch 10</dt>"},
 	} {
 		address.Path = path

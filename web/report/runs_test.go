@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"tracker/runner/grid"
+	"tracker/runner/record"
 	"tracker/runner/support/mistake"
 	"tracker/web/report"
 )
@@ -93,4 +94,15 @@ func TestARunsTitleHasEveryParameterThatWasSwept(t *testing.T) {
 	runs[0].settings = `,"batch":5`
 	runs[1].settings = `,"batch":20`
 	same(t, "setting", must(holding(t, runs...).Details(t.Context(), "1", viewOf(""))).Setting, "η = 1, batch = 5")
+}
+
+func TestSetUpCountsTheClassesOfSyntheticData(t *testing.T) {
+	synthetic := problemNamed("blobs", 0.1)
+	synthetic.Settings = `{"model":"softmax","rows":10,"features":2,"classes":4}`
+	f := newFixture(t)
+	f.record("grid", []record.Problem{synthetic}, sweep("sgd", stable))
+	facts := must(f.Outline(t.Context(), viewOf(""))).Facts
+	if !slices.Contains(facts, report.Fact{Label: "classes", Value: "4"}) {
+		t.Errorf("the facts are %v", facts)
+	}
 }
