@@ -29,7 +29,7 @@ func source(
 	return "", nil, false
 }
 
-func storedMetrics(tx *sql.Tx, runID int64) ([]string, error) {
+func storedMetrics(tx querier, runID int64) ([]string, error) {
 	return column[string](tx, `SELECT name FROM series_summaries WHERE run_id = ?1
 		UNION SELECT metric FROM chunks WHERE run_id = ?1 ORDER BY 1`, runID)
 }

@@ -13,8 +13,45 @@ import (
 	"tracker/runner/record"
 )
 
+// querier is a *sql.Tx or a *preparedTx.
+type querier interface {
+	Query(query string, args ...any) (*sql.Rows, error)
+	QueryRow(query string, args ...any) *sql.Row
+}
+
+// preparedTx compiles each query once, which takes longer than running a small one.
+type preparedTx struct {
+	*sql.Tx
+	statements map[string]*sql.Stmt
+}
+
+func prepared(tx *sql.Tx) *preparedTx { return &preparedTx{tx, map[string]*sql.Stmt{}} }
+
+func (tx *preparedTx) statement(query string) (s *sql.Stmt, err error) {
+	if tx.statements[query] == nil {
+		tx.statements[query], err = tx.Prepare(query)
+	}
+	return tx.statements[query], err
+}
+
+func (tx *preparedTx) Query(query string, args ...any) (*sql.Rows, error) {
+	s, err := tx.statement(query)
+	if err != nil {
+		return nil, err
+	}
+	return s.Query(args...)
+}
+
+func (tx *preparedTx) QueryRow(query string, args ...any) *sql.Row {
+	s, err := tx.statement(query)
+	if err != nil {
+		return tx.Tx.QueryRow(query, args...) // only this can put the error in a Row
+	}
+	return s.QueryRow(args...)
+}
+
 // each calls do on every row of a query.
-func each(tx *sql.Tx, do func(*sql.Rows) error, query string, args ...any) error {
+func each(tx querier, do func(*sql.Rows) error, query string, args ...any) error {
 	rows, err := tx.Query(query, args...)
 	if err != nil {
 		return err
@@ -33,7 +70,7 @@ func eachRow(rows *sql.Rows, do func(*sql.Rows) error) error {
 }
 
 // column returns the values of a query with one column.
-func column[T any](tx *sql.Tx, query string, args ...any) (values []T, err error) {
+func column[T any](tx querier, query string, args ...any) (values []T, err error) {
 	err = each(tx, func(rows *sql.Rows) error {
 		var value T
 		err := rows.Scan(&value)

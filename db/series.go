@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -37,40 +38,87 @@ type Series struct {
 // Series reads a metric of a run that has ended, or of any from outside as far as it has come. A metric that the run
 // lacks is an empty series. Damage is a *DamagedError.
 func (d *DB) Series(ctx context.Context, runID int64, metric string, w Window) (Series, error) {
-	return readValue(ctx, d, func(tx *sql.Tx) (s Series, err error) {
-		p, err := endedRunProblem(tx, runID)
-		if err != nil {
-			return s, err
+	return readValue(ctx, d, func(tx *sql.Tx) (Series, error) { return newSeriesReader(tx).read(ctx, runID, metric, w) })
+}
+
+// SeriesOfRuns is Series for many runs, at much less cost for each.
+func (d *DB) SeriesOfRuns(ctx context.Context, runIDs []int64, metric string, w Window) ([]Series, error) {
+	const runsPerRead = 128
+	all := make([]Series, len(runIDs))
+	return all, d.readParts(ctx, len(runIDs), runsPerRead, func(tx *sql.Tx, from, to int) (err error) {
+		r := newSeriesReader(tx)
+		for i := from; i < to && err == nil; i++ {
+			all[i], err = r.read(ctx, runIDs[i], metric, w)
 		}
-		stored, err := storedMetrics(tx, runID)
-		if err != nil {
-			return s, err
-		}
-		from, convert, ok := source(metric, among(stored), p)
-		if !ok {
-			return s, checkNoneLost(tx, runID)
-		}
-		t := newThinner(w, p)
-		if err := t.read(ctx, tx, runID, from); err != nil {
-			return s, blame(err, runID, from)
-		}
-		s = Series{make([]int64, len(t.kept.Ticks)), make([]float64, len(t.kept.Ticks)), t.kept.Values, t.thinned}
-		for i, tick := range t.kept.Ticks {
-			s.Iterations[i] = tick.Iteration
-			s.Passes[i] = p.Passes(tick.Work)
-			if convert != nil {
-				s.Values[i] = convert(s.Values[i])
-			}
-		}
-		return s, checkNoneLost(tx, runID)
+		return cmp.Or(err, ctx.Err())
 	})
+}
+
+// seriesReader keeps what the runs that one transaction reads have in common.
+type seriesReader struct {
+	tx       *preparedTx
+	problems map[int64]*record.Problem
+}
+
+func newSeriesReader(tx *sql.Tx) *seriesReader {
+	return &seriesReader{prepared(tx), map[int64]*record.Problem{}}
+}
+
+func (r *seriesReader) read(ctx context.Context, runID int64, metric string, w Window) (s Series, err error) {
+	p, err := r.problemOf(runID)
+	if err != nil {
+		return s, err
+	}
+	stored, err := storedMetrics(r.tx, runID)
+	if err != nil {
+		return s, err
+	}
+	from, convert, ok := source(metric, among(stored), p)
+	if !ok {
+		return s, checkNoneLost(r.tx, runID)
+	}
+	t := newThinner(r.tx, w, p)
+	if err := t.read(ctx, runID, from); err != nil {
+		return s, blame(err, runID, from)
+	}
+	s = Series{make([]int64, len(t.kept.Ticks)), make([]float64, len(t.kept.Ticks)), t.kept.Values, t.thinned}
+	for i, tick := range t.kept.Ticks {
+		s.Iterations[i] = tick.Iteration
+		s.Passes[i] = p.Passes(tick.Work)
+		if convert != nil {
+			s.Values[i] = convert(s.Values[i])
+		}
+	}
+	return s, checkNoneLost(r.tx, runID)
+}
+
+// problemOf returns nil for a run without a problem, and an error for one that has not ended.
+func (r *seriesReader) problemOf(runID int64) (*record.Problem, error) {
+	var problemID sql.NullInt64
+	var initialGap float64
+	row := r.tx.QueryRow(`SELECT problem_id, initial_gap FROM ended_runs WHERE id = ?`, runID)
+	err := row.Scan(&problemID, nullable(&initialGap))
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, notFound("there is no finished run %d", runID)
+	}
+	if err != nil || !problemID.Valid {
+		return nil, err
+	}
+	if r.problems[problemID.Int64] == nil {
+		p, err := problemByID(r.tx.Tx, problemID.Int64, 0)
+		if err != nil {
+			return nil, err
+		}
+		r.problems[problemID.Int64] = &p
+	}
+	return r.problems[problemID.Int64].StartingAt(initialGap), nil
 }
 
 // Chunks calls do on the stored chunks of a run that has ended, by their first iteration. A chunk's
 // slices last only for the call. Damage is a *DamagedError.
 func (d *DB) Chunks(ctx context.Context, runID int64, do func(record.Chunk) error) error {
 	return d.read(ctx, func(tx *sql.Tx) error {
-		if _, err := endedRunProblem(tx, runID); err != nil {
+		if _, err := newSeriesReader(tx).problemOf(runID); err != nil {
 			return err
 		}
 		if err := checkNoneLost(tx, runID); err != nil {
@@ -87,13 +135,13 @@ func (d *DB) Chunks(ctx context.Context, runID int64, do func(record.Chunk) erro
 	})
 }
 
-func unpacked(tx *sql.Tx, runID int64) (is bool, err error) {
+func unpacked(tx querier, runID int64) (is bool, err error) {
 	err = tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM summaries s WHERE run_id = ? AND `+isUnpacked+`)`, runID).Scan(&is)
 	return is, err
 }
 
 // checkNoneLost finds what no checksum can: that a whole chunk is gone.
-func checkNoneLost(tx *sql.Tx, runID int64) error {
+func checkNoneLost(tx querier, runID int64) error {
 	var whole bool
 	err := tx.QueryRow(
 		`SELECT bytes = (SELECT coalesce(sum(length(data)), 0) FROM chunks WHERE run_id = ?1) OR `+isUnpacked+`
@@ -119,20 +167,4 @@ func blame(err error, runID int64, metric string) error {
 		return &DamagedError{runID, metric}
 	}
 	return err
-}
-
-// endedRunProblem returns nil for a run without a problem, and an error for one that has not ended.
-func endedRunProblem(tx *sql.Tx, runID int64) (*record.Problem, error) {
-	var problemID sql.NullInt64
-	var initialGap float64
-	err := tx.QueryRow(`SELECT problem_id, initial_gap FROM ended_runs WHERE id = ?`, runID).Scan(&problemID,
-		nullable(&initialGap))
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, notFound("there is no finished run %d", runID)
-	}
-	if err != nil || !problemID.Valid {
-		return nil, err
-	}
-	p, err := problemByID(tx, problemID.Int64, 0)
-	return p.StartingAt(initialGap), err
 }

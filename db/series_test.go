@@ -1,6 +1,7 @@
 package db_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -71,4 +72,19 @@ func TestAStoredObjectiveGivesTheGap(t *testing.T) {
 	dbtest.StoreOne(t, d, "first", run, 1, dbtest.Stretch(run, record.Objective, 0, 2, 1))
 	same(t, "series", must(d.Series(t.Context(), 1, record.RelativeGap, db.Window{})).Values, []float64{0.125, 0})
 	same(t, "table", query(t, d, `SELECT objective, gap, relative_gap FROM iterates`), "1 0.5 0.125; 0.5 0 0")
+}
+
+func TestSeriesOfManyRunsAreThoseOfEach(t *testing.T) {
+	d := filled(t, 300, 20)
+	ids := make([]int64, 300)
+	for i := range ids {
+		ids[i] = int64(len(ids) - i)
+	}
+	window := db.Window{From: 3, To: 17, Buckets: 2}
+	for i, series := range must(d.SeriesOfRuns(t.Context(), ids, record.RelativeGap, window)) {
+		same(t, "series", series, must(d.Series(t.Context(), ids[i], record.RelativeGap, window)))
+	}
+	if _, err := d.SeriesOfRuns(t.Context(), append(ids, 301), record.Gap, window); !errors.Is(err, db.ErrNotFound) {
+		t.Errorf("with a run that does not exist: %v", err)
+	}
 }

@@ -68,7 +68,7 @@ func eachStretch(ctx context.Context, tx *sql.Tx, runs []Run, metric string, do 
 		return err
 	}
 	for _, id := range fromLogs {
-		whole, err := sketchesOf(tx, id, readings[id].from)
+		whole, err := sketchesOf(prepared(tx), id, readings[id].from)
 		if err != nil {
 			return err
 		}

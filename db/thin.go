@@ -15,20 +15,20 @@ import (
 // thinner keeps the points of a series that a window asks for.
 type thinner struct {
 	Window
+	tx           *preparedTx
 	problem      *record.Problem
 	origin, rate float64 // a point's bucket is (its scaled place − origin)·rate
 	bucket       int
 	open, kept   chunk.Points // the present bucket's candidates, and what the earlier ones gave
 	thinned      bool
-	load         *sql.Stmt // reads a whole chunk
 	loaded       chunk.Points
 }
 
-func newThinner(w Window, p *record.Problem) *thinner {
+func newThinner(tx *preparedTx, w Window, p *record.Problem) *thinner {
 	if w.From == 0 && w.To == 0 {
 		w.From, w.To = math.Inf(-1), math.Inf(1)
 	}
-	return &thinner{Window: w, problem: p}
+	return &thinner{Window: w, tx: tx, problem: p}
 }
 
 func (t *thinner) place(tick record.Tick) float64 {
@@ -63,11 +63,11 @@ type sketch struct {
 func (s *sketch) ends() (first, last record.Tick) { return s.Ticks[0], s.Ticks[len(s.Ticks)-1] }
 
 // sketchesOf returns a series' chunks. A run that has none gives its whole series as one.
-func sketchesOf(tx *sql.Tx, runID int64, metric string) (sketches []sketch, err error) {
+func sketchesOf(tx *preparedTx, runID int64, metric string) (sketches []sketch, err error) {
 	if fromLog, err := unpacked(tx, runID); err != nil {
 		return nil, err
 	} else if fromLog {
-		series, err := unpackedSeries(tx, runID)
+		series, err := unpackedSeries(tx.Tx, runID)
 		for _, c := range series {
 			if c.Metric == metric {
 				sketches = append(sketches, sketch{Points: chunk.Points{Ticks: c.Ticks, Values: c.Values}})
@@ -86,12 +86,9 @@ func sketchesOf(tx *sql.Tx, runID int64, metric string) (sketches []sketch, err 
 }
 
 // read takes an outline for its chunk where that lies within one bucket, and reads the others.
-func (t *thinner) read(ctx context.Context, tx *sql.Tx, runID int64, metric string) error {
-	sketches, err := sketchesOf(tx, runID, metric)
+func (t *thinner) read(ctx context.Context, runID int64, metric string) error {
+	sketches, err := sketchesOf(t.tx, runID, metric)
 	if err != nil {
-		return err
-	}
-	if t.load, err = tx.Prepare(`SELECT data FROM chunks WHERE id = ?`); err != nil {
 		return err
 	}
 	if t.Outward {
@@ -135,10 +132,8 @@ func (t *thinner) whole(ctx context.Context, s sketch) (chunk.Points, error) {
 	if !s.outlined {
 		return s.Points, nil
 	}
-	rows, err := t.load.Query(s.id)
-	if err == nil {
-		err = eachRow(rows, func(rows *sql.Rows) error { return scanPoints(rows, &t.loaded) })
-	}
+	scan := func(rows *sql.Rows) error { return scanPoints(rows, &t.loaded) }
+	err := each(t.tx, scan, `SELECT data FROM chunks WHERE id = ?`, s.id)
 	return t.loaded, errors.Join(err, ctx.Err())
 }
 

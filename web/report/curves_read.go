@@ -80,11 +80,24 @@ func (r *curveReader) values(s *setting) (sum float64) {
 	return sum / max(s.parameters["log_every"].number, 1)
 }
 
-func (r *curveReader) read(ctx context.Context, run *db.Run, window db.Window) (seedPoints, error) {
-	if clock := r.clockOf(run); clock != "" {
-		return r.readAgainst(ctx, run, clock)
+// read returns each run's points, in the runs' order.
+func (r *curveReader) read(ctx context.Context, runs []*db.Run, window db.Window) ([]seedPoints, error) {
+	onOwnAxis := lists.Filter(runs, func(run *db.Run) bool { return r.clockOf(run) == "" })
+	ids := lists.Map(onOwnAxis, func(run *db.Run) int64 { return run.ID })
+	series, err := r.db.SeriesOfRuns(ctx, ids, r.metric, window)
+	traces := make([]seedPoints, len(runs))
+	for i := 0; i < len(runs) && err == nil; i++ {
+		if clock := r.clockOf(runs[i]); clock != "" {
+			traces[i], err = r.readAgainst(ctx, runs[i], clock)
+			continue
+		}
+		traces[i] = r.pointsOf(runs[i], series[0])
+		series = series[1:]
 	}
-	series, err := r.db.Series(ctx, run.ID, r.metric, window)
+	return traces, err
+}
+
+func (r *curveReader) pointsOf(run *db.Run, series db.Series) seedPoints {
 	read := seedPoints{run: run, x: series.Passes, y: series.Values, end: r.end(run), thinned: series.Thinned}
 	if !r.window.ByPasses {
 		read.x = lists.Map(series.Iterations, func(i int64) float64 { return float64(i) })
@@ -92,7 +105,7 @@ func (r *curveReader) read(ctx context.Context, run *db.Run, window db.Window) (
 	if len(read.x) > 0 { // the summary of a running run lags
 		read.end = max(read.end, read.x[len(read.x)-1])
 	}
-	return read, err
+	return read
 }
 
 // drawnRuns is a setting's first few runs or, for a median, all of them with the longest first.
@@ -114,19 +127,24 @@ func (r *curveReader) curve(ctx context.Context, s *setting) (Curve, error) {
 	if values := r.values(s); values <= r.budget && combine || values <= float64(2*window.Buckets*len(runs)) {
 		window.Buckets = 0
 	}
-	var traces []seedPoints
-	for i, run := range runs {
-		read, err := r.read(ctx, run, window)
-		if err != nil {
-			return curve, err
-		}
-		if combine && i == 0 && len(read.x) > 0 {
-			// The other seeds keep their value at each point of the longest, so that the median there is exact.
-			window.From = read.x[0]
-			window.Edges = read.x
-			window.To = max(window.To, read.x[len(read.x)-1])
-		}
-		traces = append(traces, read)
+	first := min(1, len(runs))
+	traces, err := r.read(ctx, runs[:first], window)
+	if err != nil {
+		return curve, err
+	}
+	if combine && len(traces[0].x) > 0 {
+		// The other seeds keep their value at each point of the longest, so that the median there is exact.
+		longest := traces[0].x
+		window.From = longest[0]
+		window.Edges = longest
+		window.To = max(window.To, longest[len(longest)-1])
+	}
+	others, err := r.read(ctx, runs[first:], window)
+	if err != nil {
+		return curve, err
+	}
+	traces = append(traces, others...)
+	for _, read := range traces {
 		curve.end = max(curve.end, read.end)
 		curve.Thinned = curve.Thinned || read.thinned
 	}

@@ -15,6 +15,7 @@ import (
 type loader struct {
 	ctx      context.Context
 	db       *db.DB
+	extents  extentSource
 	problems map[int64]*record.Problem
 	builders []*builder
 
@@ -32,9 +33,9 @@ var runsPerBatch = 1 << 14
 
 // load returns the experiment as each criterion judges it. To keep every run, give only one.
 func load(
-	ctx context.Context, database *db.DB, stored record.Experiment, whole bool, criteria ...criterion,
+	ctx context.Context, series *seriesCache, stored record.Experiment, whole bool, criteria ...criterion,
 ) ([]*experiment, error) {
-	l, err := newLoader(ctx, database, stored, whole, criteria...)
+	l, err := newLoader(ctx, series, stored, whole, criteria...)
 	if err != nil {
 		return nil, err
 	}
@@ -45,13 +46,17 @@ func load(
 }
 
 func newLoader(
-	ctx context.Context, database *db.DB, stored record.Experiment, whole bool, criteria ...criterion,
+	ctx context.Context, series *seriesCache, stored record.Experiment, whole bool, criteria ...criterion,
 ) (*loader, error) {
+	database := series.db
 	problems, err := database.Problems(ctx, stored.ID)
 	if err != nil {
 		return nil, err
 	}
-	l := &loader{ctx: ctx, db: database, problems: map[int64]*record.Problem{}}
+	l := &loader{ctx: ctx, db: database, extents: database, problems: map[int64]*record.Problem{}}
+	if whole { // or else memory must not grow with the runs
+		l.extents = series
+	}
 	for i := range problems {
 		l.problems[problems[i].ID] = &problems[i]
 	}
@@ -63,7 +68,7 @@ func newLoader(
 		return nil, err
 	}
 	for _, c := range criteria {
-		e := &experiment{Experiment: stored, criterion: c, deciding: deciding, series: newSeriesCache(database, stored.ID)}
+		e := &experiment{Experiment: stored, criterion: c, deciding: deciding, series: series}
 		b, err := newBuilder(e, problems, whole, l.confirmations)
 		if err != nil {
 			return nil, err
@@ -150,7 +155,7 @@ func (l *loader) judge(runs []db.Run, use func(b *builder, scores []float64)) er
 		if i := slices.Index(tolerances, b.tolerance); i >= 0 {
 			verdicts.Apply(i)
 		}
-		scores, err := b.scoresOf(l.ctx, l.db, runs)
+		scores, err := b.scoresOf(l.ctx, l.extents, runs)
 		if err != nil {
 			return err
 		}

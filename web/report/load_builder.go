@@ -63,7 +63,7 @@ func newBuilder(e *experiment, problems []record.Problem, whole bool, confirmati
 }
 
 // scoresOf returns each run's value of the metric that ranks it, negated if more is better, or NaN.
-func (b *builder) scoresOf(ctx context.Context, database *db.DB, runs []db.Run) ([]float64, error) {
+func (b *builder) scoresOf(ctx context.Context, source extentSource, runs []db.Run) ([]float64, error) {
 	scores := slices.Repeat([]float64{num.Missing}, len(runs))
 	for _, hasGap := range []bool{true, false} {
 		by := b.withoutGap
@@ -79,7 +79,7 @@ func (b *builder) scoresOf(ctx context.Context, database *db.DB, runs []db.Run) 
 				places = append(places, i)
 			}
 		}
-		values, err := by.values(ctx, database, lists.Map(places, func(i int) *db.Run { return &runs[i] }))
+		values, err := by.values(ctx, source, lists.Map(places, func(i int) *db.Run { return &runs[i] }))
 		if err != nil {
 			return nil, err
 		}

@@ -21,6 +21,7 @@ type cache struct {
 	plans   string
 	list    []record.Experiment
 	loaded  map[loadKey]*loaded
+	series  map[int64]*seriesCache // by experiment, whatever the criterion
 }
 
 // loadKey names an experiment under one criterion, with every run, or under several tolerances, with only the leaders.
@@ -52,7 +53,7 @@ func (c *cache) whole(ctx context.Context, choose chooser, by criterion) (*exper
 	key := loadKey{id: stored.ID, criterion: by}
 	entry := c.loaded[key]
 	if entry == nil {
-		entry, err = c.load(ctx, stored, c.changes, everyRun, by)
+		entry, err = timedLoad(ctx, c.seriesOf(stored), stored, c.changes, everyRun, by)
 	} else if entry.changes < c.changes {
 		entry.experiments[0], err = catchUp(ctx, c.db, entry.experiments[0])
 		entry.changes = c.changes
@@ -78,16 +79,17 @@ func (c *cache) atTolerances(ctx context.Context, e *experiment, tolerances []fl
 	criteria := lists.Map(tolerances, func(tolerance float64) criterion { return criterion{tolerance: tolerance} })
 	entry := c.loaded[key]
 	changes := c.changes
+	series := c.seriesOf(stored)
 	switch {
 	case entry == nil, entry.changes < changes && entry.took < worthWaitingFor:
-		if entry, err = c.load(ctx, stored, changes, onlyLeaders, criteria...); err != nil {
+		if entry, err = timedLoad(ctx, series, stored, changes, onlyLeaders, criteria...); err != nil {
 			return nil, err
 		}
 		c.keep(key, entry)
 	case entry.changes < changes && !entry.refreshing && time.Since(entry.finished) > restPerReading*entry.took:
 		entry.refreshing = true
 		go func() {
-			fresh, err := c.load(context.WithoutCancel(ctx), stored, changes, onlyLeaders, criteria...)
+			fresh, err := timedLoad(context.WithoutCancel(ctx), series, stored, changes, onlyLeaders, criteria...)
 			c.mutex.Lock()
 			defer c.mutex.Unlock()
 			if c.loaded[key] == entry && err == nil {
@@ -135,17 +137,25 @@ func (c *cache) advance(ctx context.Context, changes int64) error {
 		}
 		c.list = list
 		c.loaded = map[loadKey]*loaded{}
+		c.series = map[int64]*seriesCache{}
 	}
 	c.changes = changes
 	c.plans = plans
 	return nil
 }
 
-func (c *cache) load(
-	ctx context.Context, stored record.Experiment, changes int64, whole bool, criteria ...criterion,
+func (c *cache) seriesOf(stored record.Experiment) *seriesCache {
+	if c.series[stored.ID] == nil {
+		c.series[stored.ID] = newSeriesCache(c.db, stored.ID)
+	}
+	return c.series[stored.ID]
+}
+
+func timedLoad(
+	ctx context.Context, series *seriesCache, stored record.Experiment, changes int64, whole bool, criteria ...criterion,
 ) (*loaded, error) {
 	started := time.Now()
-	experiments, err := load(ctx, c.db, stored, whole, criteria...)
+	experiments, err := load(ctx, series, stored, whole, criteria...)
 	return &loaded{experiments: experiments, changes: changes, finished: time.Now(), took: time.Since(started)}, err
 }
 
@@ -157,6 +167,7 @@ func (c *cache) keep(key loadKey, entry *loaded) {
 	}
 	if held > maxLoadedRuns || len(c.loaded) == maxLoads {
 		clear(c.loaded)
+		clear(c.series)
 	}
 	c.loaded[key] = entry
 }

@@ -21,11 +21,10 @@ func catchUp(ctx context.Context, database *db.DB, earlier *experiment) (*experi
 	if err != nil {
 		return nil, err
 	}
-	l, err := newLoader(ctx, database, earlier.Experiment, everyRun, earlier.criterion)
+	l, err := newLoader(ctx, earlier.series, earlier.Experiment, everyRun, earlier.criterion)
 	if err != nil {
 		return nil, err
 	}
-	l.builders[0].series = earlier.series
 	runs := slices.Clone(earlier.runs)
 	scores := slices.Clone(earlier.scores)
 	err = l.judge(ended, func(b *builder, endedScores []float64) {

@@ -29,7 +29,7 @@ func Rank(ctx context.Context, database *db.DB, view View) (*Ranking, error) {
 		return nil, err
 	}
 	c := view.criterion()
-	loaded, err := load(ctx, database, list[i], onlyLeaders, c)
+	loaded, err := load(ctx, newSeriesCache(database, list[i].ID), list[i], onlyLeaders, c)
 	if err != nil {
 		return nil, err
 	}
