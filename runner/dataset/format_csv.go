@@ -23,7 +23,7 @@ func openCSV(f *file, s Source) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.records = t.dataRows(csvRecords(f.text, l.separator, l.firstLine))
+	t.records = t.dataRows(readAhead(csvRecords(f.text, l.separator, l.firstLine)))
 	return t, nil
 }
 

@@ -16,3 +16,18 @@ func shareOut(n, numbers int, work func(from, to int)) {
 	work(0, n/shares)
 	others.Wait()
 }
+
+// joined is slices.Concat on all cores, since the first write to so much memory is slow.
+func joined[T any](parts [][]T) []T {
+	starts := make([]int, len(parts)+1)
+	for i, part := range parts {
+		starts[i+1] = starts[i] + len(part)
+	}
+	whole := make([]T, starts[len(parts)])
+	shareOut(len(parts), len(whole), func(first, last int) {
+		for i := first; i < last; i++ {
+			copy(whole[starts[i]:], parts[i])
+		}
+	})
+	return whole
+}

@@ -78,8 +78,8 @@ func (t *table) readCells(ctx context.Context) error {
 	case len(t.lines) == 0:
 		return mistake.Errorf("%s: the table has no rows", t.name)
 	}
-	t.values = slices.Concat(append(values, part.values)...)
-	t.kinds = slices.Concat(append(kinds, part.kinds)...)
+	t.values = joined(append(values, part.values))
+	t.kinds = joined(append(kinds, part.kinds))
 	for place, c := range read {
 		c.cells = &t.cells
 		c.place = place
