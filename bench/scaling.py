@@ -107,6 +107,15 @@ def other_commands(tracker: Tracker, shrink: int) -> None:
         print_timed(label, timed, f"{rows / timed.seconds / 1e6:.1f}")
 
 
+def many_seeds(tracker: Tracker, shrink: int) -> None:
+    seeds = max(1000 // shrink, 1)
+    tracker.run(str(Grid(100, 10, 25, 1000, seeds)))
+    print_header(f"On 25 settings × {seeds:,} seeds", "Seconds", "Peak MB")
+    print_timed("rank", tracker.repeat("rank"))
+    print_timed("rank at another tolerance", tracker.repeat("rank", "--tolerance", "1e-2"))
+    print_timed("report", tracker.repeat("report", "out.html"))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--shrink", type=int, default=1, metavar="N")
@@ -116,6 +125,7 @@ def main() -> None:
         few_and_many_runs(tracker, shrink)
         a_million_runs(tracker, shrink)
         other_commands(tracker, shrink)
+        many_seeds(tracker, shrink)
 
 
 if __name__ == "__main__":
