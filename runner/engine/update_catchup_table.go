@@ -35,16 +35,11 @@ func (t *powerTable) extend(now int32) {
 	t.built++
 	steps := int(t.built)
 	if steps <= radix {
-		t.columns.join(steps, steps-1, 1)
+		t.columns.kernel.Join(steps, steps-1, 1)
 	} else if steps%radix == 0 {
 		entry := radix - 1 + steps/radix
-		t.columns.join(entry, entry-1, radix)
+		t.columns.kernel.Join(entry, entry-1, radix)
 	}
-}
-
-// join sets one entry of the table to two others, taken one after the other.
-func (c *catchUpColumns) join(both, earlier, later int) {
-	c.lazyUpdate.Join(c.kernel.Stretch(both), c.kernel.Stretch(earlier), c.kernel.Stretch(later), c.tile.width)
 }
 
 func (t *powerTable) routes(now int32) []lanes.Route { return powerRoutes()[longestWindow-now:] }
@@ -107,35 +102,59 @@ func (t *powerTable) crossZero(state lanes.State, columns []int32, entries []lan
 type productTable struct {
 	columns *catchUpColumns
 	from    []lanes.Route // each step
+
+	// The entries that are to be lengthened together, and by what.
+	entries []int32
+	by      []lanes.Route
 }
 
 const (
-	scratchEntry      = 1
+	oneStepEntry      = 1
 	firstMeetingEntry = 2
-	firstSinceEntry   = firstMeetingEntry + 16
+	levels            = 16
+	firstSinceEntry   = firstMeetingEntry + levels
 )
 
 func (t *productTable) beginEpoch() {}
 
 func (t *productTable) extend(now int32) {
-	c, width := t.columns, t.columns.tile.width
-	scratch := c.kernel.Stretch(scratchEntry)
-	lengthen := func(entry int, by []float64) {
-		c.lazyUpdate.Join(scratch, c.kernel.Stretch(entry), by, width)
-		copy(c.kernel.Stretch(entry), scratch)
-	}
+	c := t.columns
+	copy(c.kernel.Stretch(oneStepEntry), c.oneStep)
 	for rest := uint32(now); rest != 0; rest &= rest - 1 {
-		lengthen(firstMeetingEntry+bits.TrailingZeros32(rest), c.oneStep)
+		t.list(lanes.Entry(firstMeetingEntry+bits.TrailingZeros32(rest)), oneStepEntry)
 	}
+	t.lengthenListed()
+
 	level := bits.TrailingZeros32(uint32(now + 1))
-	for s := now + 1 - 1<<level; s <= now; s++ {
+	first := now + 1 - 1<<level
+	for s := first; s <= now; s++ {
 		if s < now {
-			lengthen(int(t.from[s].Far), c.kernel.Stretch(int(t.from[s].Near)))
+			t.list(t.from[s].Far, t.from[s].Near)
 		}
 		t.from[s] = lanes.Route{Far: lanes.Entry(firstSinceEntry + s), Near: lanes.Entry(firstMeetingEntry + level)}
 	}
+	t.lengthenListed()
 	copy(c.kernel.Stretch(firstSinceEntry+int(now)), c.oneStep)
-	c.lazyUpdate.NoSteps(c.kernel.Stretch(firstMeetingEntry+level), width)
+	c.lazyUpdate.NoSteps(c.kernel.Stretch(firstMeetingEntry+level), c.tile.width)
+
+	const flushLevel = 4 // 16 steps seldom take a coefficient from negligible to subnormal
+	if level >= flushLevel {
+		c.kernel.Flush(firstMeetingEntry, levels)
+		c.kernel.Flush(firstSinceEntry+int(first), 1<<level)
+	}
+}
+
+func (t *productTable) list(entry, by lanes.Entry) {
+	t.entries = append(t.entries, int32(entry))
+	t.by = append(t.by, lanes.Route{Near: by})
+}
+
+func (t *productTable) lengthenListed() {
+	if len(t.entries) > 0 {
+		t.columns.kernel.Lengthen(t.entries, t.by)
+	}
+	t.entries = t.entries[:0]
+	t.by = t.by[:0]
 }
 
 func (t *productTable) routes(now int32) []lanes.Route {

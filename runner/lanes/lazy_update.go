@@ -18,6 +18,7 @@ type LazyUpdate struct {
 	size   int // of an entry, in vectors
 	pulled bool
 	pull   program.Value
+	joiner *LazyUpdate // whose columns are the table's entries
 
 	// For a lazy update that is taken a stretch at a time.
 	routes      []Route
@@ -41,8 +42,25 @@ func (k *Kernels) NewLazyUpdate(d *program.LazyUpdate, state State, entries int)
 		table:   NewArray(entries*d.Coefficients, state.Width), size: d.Coefficients,
 	}
 	lazyUpdate.pull, lazyUpdate.pulled = d.Pull()
+	lazyUpdate.joiner = &LazyUpdate{
+		emitted: emitted{k: k, program: d.Join, state: State{Array: lazyUpdate.table, Vectors: d.Coefficients}},
+		table:   lazyUpdate.table, size: d.Coefficients,
+	}
 	return lazyUpdate
 }
+
+// Lengthen adds to each listed entry of the table the steps of a route, which uses none of those entries.
+func (d *LazyUpdate) Lengthen(entries []int32, by []Route) { d.joiner.CatchUp(entries, by) }
+
+// Join sets one entry of the table to two others, taken one after the other.
+func (d *LazyUpdate) Join(both, earlier, later int) {
+	copy(d.Stretch(both), d.Stretch(earlier))
+	d.Lengthen([]int32{int32(both)}, []Route{{Near: Entry(later)}})
+	d.Flush(both, 1)
+}
+
+// Flush zeroes the negligible coefficients of some entries.
+func (d *LazyUpdate) Flush(from, count int) { d.k.Flush(d.table.Slice(from*d.size, count*d.size)) }
 
 // Stretch returns the coefficients of the table's entry number i.
 func (d *LazyUpdate) Stretch(i int) []float64 { return d.table.Slice(i*d.size, d.size).Flat() }

@@ -19,7 +19,7 @@ func tabulate(d *program.LazyUpdate, step *Step) *LazyUpdate {
 	d.NoSteps(lazyUpdate.Stretch(0), width)
 	d.OneStep(lazyUpdate.Stretch(1), width, step.coefficients.Flat(), MaxWidth)
 	for i := 2; i <= longestStretch; i++ {
-		d.Join(lazyUpdate.Stretch(i), lazyUpdate.Stretch(i-1), lazyUpdate.Stretch(1), width)
+		lazyUpdate.Join(i, i-1, 1)
 	}
 	return lazyUpdate
 }
@@ -168,4 +168,25 @@ func (t *trial) tryPulledLazyUpdate(count int) {
 	}
 	t.keep(crossings)
 	t.expect("CatchUp", step.state.Array, func(j int) float64 { return t.columns[j/2][j%2] })
+}
+
+func TestLongStretchesHoldNoSubnormals(t *testing.T) {
+	d := program.LazyUpdateOf(shrinking(1).Program)
+	for _, name := range Available() {
+		k, _ := Choose(name)
+		const longest = 1100
+		lazyUpdate := k.NewLazyUpdate(d, State{Array: NewArray(1, MaxWidth), Vectors: 1}, longest+1)
+		d.NoSteps(lazyUpdate.Stretch(0), MaxWidth)
+		copy(lazyUpdate.Stretch(1), slices.Repeat([]float64{0.5}, MaxWidth))
+		for steps := 2; steps <= longest; steps++ {
+			lazyUpdate.Join(steps, steps-1, 1)
+			want := math.Ldexp(1, -steps)
+			if want < program.Negligible {
+				want = 0
+			}
+			if got := lazyUpdate.Stretch(steps)[0]; got != want {
+				t.Fatalf("%s: %d halvings have the coefficient %v", name, steps, got)
+			}
+		}
+	}
 }

@@ -106,9 +106,9 @@ func (e *evaluator) follow(route address, vectors []program.Value, finish func(r
 	})
 }
 
-// stretch returns the place of an entry of the table, whose number it uses up. Each term has a coefficient there.
+// stretch returns the place of an entry of the table, whose number it uses up.
 func (e *evaluator) stretch(entry scalar) scalar {
-	e.ScaleBy(entry, len(termsOf(e.program, true))*e.vectorBytes())
+	e.ScaleBy(entry, len(coefficientsOf(termsOf(e.program, true)))*e.vectorBytes())
 	return e.OffsetFrom(e.inLane("table"), entry)
 }
 

@@ -1,9 +1,6 @@
 package program
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // LazyUpdate is what any number of steps do to a column that their rows do not touch. It has one shape
 // whatever that number, so a column can catch up in one go from a table of coefficients.
@@ -13,9 +10,11 @@ type LazyUpdate struct {
 	// Shrinks marks the form x ← S(c·x + k·g, t), where only x moves. Several steps have that form
 	// too, unless g carries x across zero among them.
 	Shrinks bool
+	// Join lengthens a stretch of steps. Its vectors are that stretch's coefficients,
+	// and its own coefficients are those of the stretch that follows.
+	Join *Program
 
 	entries []entry      // one for each coefficient but the threshold, which comes last
-	paths   []path       // how the coefficients of two stretches multiply
 	weights []polynomial // each coefficient of one step, in those of the step
 	push    polynomial
 }
@@ -23,11 +22,8 @@ type LazyUpdate struct {
 // entry is the weight of one old vector in one new vector.
 type entry struct{ to, from Value }
 
-// path adds later·earlier to a coefficient. An earlier of −1 is a vector that does not move.
-type path struct{ coefficient, later, earlier int }
-
-// mostCoefficients bounds the size of a table of stretches.
-const mostCoefficients = 36
+// mostCoefficients lets Join have a vector for each.
+const mostCoefficients = MaxVectors
 
 // LazyUpdateOf returns the lazy update of a step, or nil if it has no fixed shape.
 func LazyUpdateOf(step *Program) *LazyUpdate {
@@ -97,7 +93,7 @@ func LazyUpdateOf(step *Program) *LazyUpdate {
 	if d.Scales() {
 		d.push = weights[Gradient][stores[0].Value]
 	}
-	d.findPaths()
+	d.Join = d.joinProgram()
 	d.spelling = d.String()
 	return d
 }
@@ -131,19 +127,38 @@ func (p *Program) isLinear(v Value) bool {
 	return !needed[One]
 }
 
-func (d *LazyUpdate) findPaths() {
+// joinProgram multiplies the matrices of two stretches.
+func (d *LazyUpdate) joinProgram() *Program {
+	sums := make([]Instruction, len(d.entries))
 	for later, second := range d.entries {
 		moves := false
 		for earlier, first := range d.entries {
 			if first.to == second.from {
 				moves = true
-				d.paths = append(d.paths, path{slices.Index(d.entries, entry{second.to, first.from}), later, earlier})
+				sum := &sums[slices.Index(d.entries, entry{second.to, first.from})]
+				sum.Terms = append(sum.Terms, Term{Value(earlier), int32(later)})
 			}
 		}
 		if !moves {
-			d.paths = append(d.paths, path{later, later, -1})
+			sums[later].Terms = append(sums[later].Terms, Term{One, int32(later)})
 		}
 	}
+	join := &Program{}
+	add := func(in Instruction) Value {
+		join.Instructions = append(join.Instructions, in)
+		return Results + Value(len(join.Instructions)-1)
+	}
+	for c, sum := range sums {
+		join.Stores = append(join.Stores, Store{Value(c), add(sum)})
+	}
+	if d.Shrinks { // the later stretch scales the earlier one's threshold too
+		limit := Value(len(d.entries))
+		scale := add(Instruction{Op: Abs, A: add(Instruction{Terms: []Term{{One, 0}}})})
+		scaled := add(Instruction{Op: Product, A: scale, B: add(Instruction{Terms: []Term{{limit, Plus}}})})
+		both := add(Instruction{Terms: []Term{{scaled, Plus}, {One, int32(limit)}}})
+		join.Stores = append(join.Stores, Store{limit, both})
+	}
+	return join.Frozen()
 }
 
 // Scales reports whether the step reads x and is x ← c·x + k·g + push·gradient, with or without a fixed g.
@@ -194,32 +209,3 @@ func (d *LazyUpdate) Push(out, coefficients []float64, stride int) {
 
 // Negligible is the size under which a number counts as zero, so that none lingers as a slow subnormal.
 const Negligible = 1e-150
-
-// Join sets the coefficients of one stretch followed by another. It overlaps neither.
-func (d *LazyUpdate) Join(both, earlier, later []float64, width int) {
-	clear(both)
-	for _, p := range d.paths {
-		sum := both[p.coefficient*width:][:width]
-		second := later[p.later*width:][:width]
-		if p.earlier < 0 {
-			for lane := range sum {
-				sum[lane] += second[lane]
-			}
-			continue
-		}
-		for lane, first := range earlier[p.earlier*width:][:width] {
-			sum[lane] += float64(second[lane] * first)
-		}
-	}
-	if d.Shrinks {
-		for lane := range width {
-			t := len(d.entries)*width + lane
-			both[t] = float64(math.Abs(later[lane])*earlier[t]) + later[t]
-		}
-	}
-	for i, c := range both {
-		if math.Abs(c) < Negligible {
-			both[i] = 0
-		}
-	}
-}
