@@ -54,6 +54,9 @@ func benchmarkPack(b *testing.B, p *Problem, spec *Spec) {
 	for i := range runs {
 		runs[i] = usualLane(spec)
 		runs[i].Eta *= float64(i+1) / float64(len(runs))
+		if spec.Form(runs[i]) != spec.Form(runs[0]) { // it would go to another pack
+			runs[i] = runs[i-1]
+		}
 	}
 	pack := advance(b, NewPack(p, spec, runs), 1)
 	start := pack.Work
