@@ -22,7 +22,7 @@ func publish(tx *sql.Tx, ids []int64) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	p := &publisher{concluder: newConcluder(tx), setups: setupStore{tx: tx}, setupIDs: map[setup]int64{}}
+	p := &publisher{concluder: newConcluder(tx), prepared: prepared(tx), setupIDs: map[setup]int64{}}
 	// An upgradedCopy cannot write chunks.
 	if err := tx.QueryRow(`SELECT count(*) FROM main.sqlite_schema WHERE name = 'chunks'`).Scan(&p.packs); err != nil {
 		return err
@@ -42,12 +42,11 @@ func publish(tx *sql.Tx, ids []int64) error {
 type publisher struct {
 	*concluder
 	packs    bool
-	setups   setupStore
+	prepared *preparedTx
 	setupIDs map[setup]int64
 
 	lastRunID                                int64
 	runs, members, chunks, summaries, series *inserter
-	mark                                     *sql.Stmt
 }
 
 func (p *publisher) publishGroup(runs []loggedRun) (err error) {
@@ -66,7 +65,6 @@ func (p *publisher) publishGroup(runs []loggedRun) (err error) {
 	if err := p.begin(); err != nil {
 		return err
 	}
-	defer p.mark.Close()
 	for i := range runs {
 		runs[i].Deleted = runs[i].Deleted || slices.Contains(hidden, runs[i].Experiment.ID)
 		if err := p.publishRun(&runs[i]); err != nil {
@@ -83,11 +81,7 @@ func (p *publisher) begin() (err error) {
 	p.summaries = newSummaryInserter(p.tx)
 	p.series = newInserter(p.tx, "series_summaries", "run_id, "+seriesSummaryColumns)
 	p.runs.onConflict = "REPLACE"
-	if p.lastRunID, err = lastRunID(p.tx); err != nil {
-		return err
-	}
-	p.mark, err = p.tx.Prepare(`UPDATE outside_runs
-		SET stale = FALSE, run_id = nullif(?, 0), bytes = ?, own_outcome = nullif(?, ''), sweep = ? WHERE id = ?`)
+	p.lastRunID, err = lastRunID(p.tx)
 	return err
 }
 
@@ -131,7 +125,9 @@ func (p *publisher) publishRun(r *loggedRun) error {
 			}
 		}
 	}
-	_, err := p.mark.Exec(r.runID, valueSize*len(r.Values), string(own), outside.ProblemName(r.Params), r.id)
+	_, err := p.prepared.Exec(`UPDATE outside_runs
+		SET stale = FALSE, run_id = nullif(?, 0), bytes = ?, own_outcome = nullif(?, ''), sweep = ? WHERE id = ?`,
+		r.runID, valueSize*len(r.Values), string(own), outside.ProblemName(r.Params), r.id)
 	return err
 }
 
@@ -142,7 +138,7 @@ func (p *publisher) place(r *loggedRun, run record.Run, problem *record.Problem)
 		u.problemID = problem.ID
 	}
 	if p.setupIDs[u] == 0 {
-		if p.setupIDs[u], err = p.setups.store(u); err != nil {
+		if p.setupIDs[u], err = storeSetup(p.prepared, u); err != nil {
 			return err
 		}
 	}

@@ -20,7 +20,7 @@ const runsPerStatement = 2048
 type planner struct {
 	tx       *sql.Tx
 	problems map[record.Key]int64
-	setups   setupStore
+	prepared *preparedTx
 	inserter *inserter
 
 	setupIDs map[setup]int64 // of the runs being stored
@@ -35,7 +35,7 @@ func newPlanner(tx *sql.Tx, problems []record.Problem) (*planner, error) {
 	}
 	// SQLite numbers the runs: a statement that gave ids would journal every page of the index that it touches.
 	p := &planner{
-		tx: tx, problems: map[record.Key]int64{}, setups: setupStore{tx: tx},
+		tx: tx, problems: map[record.Key]int64{}, prepared: prepared(tx),
 		inserter: newInserter(tx, "planned_runs", runColumns), setupIDs: map[setup]int64{}, hadRuns: last > 0,
 		ruleIDs: map[*record.Rule]int64{},
 	}
@@ -120,7 +120,7 @@ func (p *planner) setupOf(r *Run) (id int64, err error) {
 	}
 	id = p.setupIDs[u]
 	if id == 0 {
-		id, err = p.setups.store(u)
+		id, err = storeSetup(p.prepared, u)
 		p.setupIDs[u] = id
 	}
 	return id, err

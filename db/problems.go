@@ -56,6 +56,21 @@ func problemByID(tx *sql.Tx, id, experimentID int64) (record.Problem, error) {
 	return problems[0], nil
 }
 
+// problemCache holds the problems that one transaction has read, by id.
+type problemCache map[int64]*record.Problem
+
+// get returns nil for the id 0, which stands for no problem.
+func (c problemCache) get(tx *sql.Tx, id int64) (*record.Problem, error) {
+	if id != 0 && c[id] == nil {
+		p, err := problemByID(tx, id, 0)
+		if err != nil {
+			return nil, err
+		}
+		c[id] = &p
+	}
+	return c[id], nil
+}
+
 func readPackedOptimum(tx *sql.Tx, problemID int64) ([]record.Weight, error) {
 	var data []byte
 	var kind record.Case

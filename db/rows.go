@@ -42,6 +42,14 @@ func (tx *preparedTx) Query(query string, args ...any) (*sql.Rows, error) {
 	return s.Query(args...)
 }
 
+func (tx *preparedTx) Exec(query string, args ...any) (sql.Result, error) {
+	s, err := tx.statement(query)
+	if err != nil {
+		return nil, err
+	}
+	return s.Exec(args...)
+}
+
 func (tx *preparedTx) QueryRow(query string, args ...any) *sql.Row {
 	s, err := tx.statement(query)
 	if err != nil {

@@ -57,11 +57,11 @@ func (d *DB) SeriesOfRuns(ctx context.Context, runIDs []int64, metric string, w 
 // seriesReader keeps what the runs that one transaction reads have in common.
 type seriesReader struct {
 	tx       *preparedTx
-	problems map[int64]*record.Problem
+	problems problemCache
 }
 
 func newSeriesReader(tx *sql.Tx) *seriesReader {
-	return &seriesReader{prepared(tx), map[int64]*record.Problem{}}
+	return &seriesReader{prepared(tx), problemCache{}}
 }
 
 func (r *seriesReader) read(ctx context.Context, runID int64, metric string, w Window) (s Series, err error) {
@@ -94,24 +94,18 @@ func (r *seriesReader) read(ctx context.Context, runID int64, metric string, w W
 
 // problemOf returns nil for a run without a problem, and an error for one that has not ended.
 func (r *seriesReader) problemOf(runID int64) (*record.Problem, error) {
-	var problemID sql.NullInt64
+	var problemID int64
 	var initialGap float64
-	row := r.tx.QueryRow(`SELECT problem_id, initial_gap FROM ended_runs WHERE id = ?`, runID)
+	row := r.tx.QueryRow(`SELECT coalesce(problem_id, 0), initial_gap FROM ended_runs WHERE id = ?`, runID)
 	err := row.Scan(&problemID, nullable(&initialGap))
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, notFound("there is no finished run %d", runID)
 	}
-	if err != nil || !problemID.Valid {
+	if err != nil {
 		return nil, err
 	}
-	if r.problems[problemID.Int64] == nil {
-		p, err := problemByID(r.tx.Tx, problemID.Int64, 0)
-		if err != nil {
-			return nil, err
-		}
-		r.problems[problemID.Int64] = &p
-	}
-	return r.problems[problemID.Int64].StartingAt(initialGap), nil
+	p, err := r.problems.get(r.tx.Tx, problemID)
+	return p.StartingAt(initialGap), err
 }
 
 // Chunks calls do on the stored chunks of a run that has ended, by their first iteration. A chunk's

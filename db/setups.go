@@ -27,32 +27,17 @@ func readSetup(tx *sql.Tx, id int64) (*setup, error) {
 	return &u, err
 }
 
-// setupStore adds setups within one transaction. A grid may have millions, so it prepares its statements once.
-type setupStore struct {
-	tx        *sql.Tx
-	find, add *sql.Stmt
-}
-
-// store returns the id of a setup, which it adds if it is new. It goes by problemID alone.
-func (s *setupStore) store(u setup) (id int64, err error) {
-	if s.add == nil {
-		s.find, err = s.tx.Prepare(`SELECT id FROM setups
-			WHERE problem_id IS nullif(?, 0) AND method = ? AND method_id IS nullif(?, 0)
-				AND batch = ? AND settings = ? AND external = ?`)
-		if err != nil {
-			return 0, err
-		}
-		s.add, err = s.tx.Prepare(`INSERT OR FAIL INTO setups (problem_id, method, method_id, batch, settings, external)
-			VALUES (nullif(?, 0), ?, nullif(?, 0), ?, ?, ?)`)
-		if err != nil {
-			return 0, err
-		}
-	}
+// storeSetup returns the id of a setup, which it adds if it is new. It goes by problemID alone.
+func storeSetup(tx *preparedTx, u setup) (id int64, err error) {
 	args := []any{u.problemID, u.method, u.methodID, u.batch, u.settings, u.external}
-	if err := s.find.QueryRow(args...).Scan(&id); !errors.Is(err, sql.ErrNoRows) {
+	found := tx.QueryRow(`SELECT id FROM setups
+		WHERE problem_id IS nullif(?, 0) AND method = ? AND method_id IS nullif(?, 0)
+			AND batch = ? AND settings = ? AND external = ?`, args...)
+	if err := found.Scan(&id); !errors.Is(err, sql.ErrNoRows) {
 		return id, err
 	}
-	added, err := s.add.Exec(args...)
+	added, err := tx.Exec(`INSERT OR FAIL INTO setups (problem_id, method, method_id, batch, settings, external)
+		VALUES (nullif(?, 0), ?, nullif(?, 0), ?, ?, ?)`, args...)
 	if err != nil {
 		return 0, err
 	}

@@ -27,24 +27,21 @@ func eachStretch(ctx context.Context, tx *sql.Tx, runs []Run, metric string, do 
 		convert func(float64) float64
 	}
 	readings := map[int64]reading{}
-	problems := map[int64]*record.Problem{0: nil}
+	problems := problemCache{}
 	var ids, outsideIDs []int64
 	for i, run := range runs {
 		if run.Outcome == "" {
 			continue
 		}
-		if _, known := problems[run.ProblemID]; !known {
-			p, err := problemByID(tx, run.ProblemID, 0)
-			if err != nil {
-				return err
-			}
-			problems[run.ProblemID] = &p
+		p, err := problems.get(tx, run.ProblemID)
+		if err != nil {
+			return err
 		}
 		// Only a run from outside stores its objective, and none stores its relative gap.
 		stored := func(name string) bool {
 			return name != record.RelativeGap && (name != record.Objective || run.External)
 		}
-		if from, convert, ok := source(metric, stored, problems[run.ProblemID].StartingAt(run.InitialGap)); ok {
+		if from, convert, ok := source(metric, stored, p.StartingAt(run.InitialGap)); ok {
 			readings[run.ID] = reading{i, from, convert}
 			ids = append(ids, run.ID)
 			if run.External {
@@ -67,8 +64,9 @@ func eachStretch(ctx context.Context, tx *sql.Tx, runs []Run, metric string, do 
 	if err != nil {
 		return err
 	}
+	repeating := prepared(tx)
 	for _, id := range fromLogs {
-		whole, err := sketchesOf(prepared(tx), id, readings[id].from)
+		whole, err := sketchesOf(repeating, id, readings[id].from)
 		if err != nil {
 			return err
 		}
