@@ -75,9 +75,9 @@ func cautions(s report.MethodResult) string {
 	return strings.Join(s.Warnings, ". ")
 }
 
-// grounds is what an answer's evidence says after its verdict.
+// grounds drops the punctuation that joins them to the verdict, which the page sets apart.
 func grounds(answer *report.Answer) string {
-	return strings.TrimLeft(strings.TrimPrefix(answer.Evidence, answer.Verdict), ":, ")
+	return strings.TrimLeft(answer.Grounds, ":, ")
 }
 
 // intervalText matches the bracket in "15.6 passes (14.8–16.3)".

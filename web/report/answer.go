@@ -15,8 +15,8 @@ type Answer struct {
 	Problem     string
 	Headline    string         // which method is best, and how sure that is
 	Forgiveness string         // which converges at most settings; "" if none does
-	Evidence    string         // which seeds the answer rests on
-	Verdict     string         // the words that Evidence opens with, such as "Not confirmed yet"
+	Verdict     string         // whether it is confirmed, such as "Not confirmed yet"; "" if no method is random
+	Grounds     string         // the rest of that sentence: which seeds the answer rests on
 	Confirmed   bool           // every method was scored on seeds that played no part in choosing its setting
 	Measure     string         // what is ranked, as MethodResult.Measure names it
 	Tolerance   num.Number     // NaN where there is none
@@ -101,9 +101,7 @@ func (sc *scope) answer() Answer {
 	}
 	answer.Headline = sc.headline(&answer)
 	answer.Forgiveness = answer.forgiveness()
-	verdict, grounds := sc.evidence(&answer)
-	answer.Verdict = verdict
-	answer.Evidence = verdict + grounds
+	answer.Verdict, answer.Grounds = sc.evidence(&answer)
 	answer.Table = sc.table(&answer)
 	answer.Warnings = sc.warnings(&answer)
 	answer.Notes = sc.notes(&answer)

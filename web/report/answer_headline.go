@@ -148,6 +148,9 @@ func (a *Answer) forgiveness() string {
 		listMethods(methods), strings.Join(slices.Compact([]string{least, most}), " to "))
 }
 
+// Evidence is the verdict with its grounds.
+func (a *Answer) Evidence() string { return a.Verdict + a.Grounds }
+
 // evidence says whether an answer is confirmed, and goes on to say which seeds it rests on.
 func (sc *scope) evidence(answer *Answer) (verdict, grounds string) {
 	p := sc.problem

@@ -19,7 +19,7 @@ func (a Answer) latex(details bool) tables.LaTeX {
 	return tables.LaTeX{
 		Header: a.Table.Header[:end], Rows: lists.Map(a.Table.Rows, func(row []string) []string { return row[:end] }),
 		Winners: lists.Map(a.Methods, func(m MethodResult) bool { return m.Rank == 1 && m.Value.Value.Finite() }),
-		About:   slices.Concat([]string{a.Problem + ": " + a.Headline, a.Forgiveness, a.Evidence}, a.Notes),
+		About:   slices.Concat([]string{a.Problem + ": " + a.Headline, a.Forgiveness, a.Evidence()}, a.Notes),
 	}
 }
 
@@ -122,7 +122,7 @@ func printAnswer(t *tables.Terminal, a Answer, details bool, sharedNotes []strin
 		t.Table(a.Table, details)
 	}
 	ownNotes := lists.Filter(a.Notes, func(note string) bool { return !slices.Contains(sharedNotes, note) })
-	t.Paragraph(slices.Concat([]string{a.Evidence}, ownNotes, lists.Map(a.Warnings, warned))...)
+	t.Paragraph(slices.Concat([]string{a.Evidence()}, ownNotes, lists.Map(a.Warnings, warned))...)
 }
 
 func warned(text string) string { return "Warning: " + text }

@@ -85,7 +85,7 @@ func TestTheAnswerAsText(t *testing.T) {
 	mentions(t, answer.Warnings, "The best η is the smallest on the grid for saga:")
 	mentions(t, answer.Warnings, "lacks 1 run")
 	mentions(t, answer.Notes, "charged as one pass")
-	mentions(t, []string{answer.Evidence}, "Not confirmed, since the grid has not ended")
+	mentions(t, []string{answer.Evidence()}, "Not confirmed, since the grid has not ended")
 }
 
 func TestSeedsAreCombinedByTheMedian(t *testing.T) {

@@ -55,7 +55,7 @@ func (c *cache) whole(ctx context.Context, choose chooser, by criterion) (*exper
 	if entry == nil {
 		entry, err = timedLoad(ctx, c.seriesOf(stored), stored, c.changes, everyRun, by)
 	} else if entry.changes < c.changes {
-		entry.experiments[0], err = catchUp(ctx, c.db, entry.experiments[0])
+		entry.experiments[0], err = catchUp(ctx, entry.experiments[0])
 		entry.changes = c.changes
 	}
 	if err != nil {

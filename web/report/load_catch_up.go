@@ -10,14 +10,14 @@ import (
 
 // catchUp returns an experiment with the runs that have ended since an earlier reading of all its runs.
 // That one stays as it is, for those who are still drawing from it.
-func catchUp(ctx context.Context, database *db.DB, earlier *experiment) (*experiment, error) {
+func catchUp(ctx context.Context, earlier *experiment) (*experiment, error) {
 	var pending []int64
 	for _, run := range earlier.runs {
 		if run.Pending() && !run.External {
 			pending = append(pending, run.ID)
 		}
 	}
-	ended, err := database.EndedRuns(ctx, pending)
+	ended, err := earlier.series.db.EndedRuns(ctx, pending)
 	if err != nil {
 		return nil, err
 	}
